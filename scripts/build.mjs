@@ -1,0 +1,97 @@
+// Bundles the command, the library, page scripts and workers into dist/. With --types it also writes declarations.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { build } from 'esbuild';
+
+const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const sources = readdirSync('src', { recursive: true }).map((path) => join('src', path));
+
+/** `src/**\/name.entry.ts` becomes `dist/assets/name.js`, and `name.worker.ts` becomes `dist/name.worker.js`. */
+const entriesLike = (pattern, suffix) =>
+  Object.fromEntries(
+    sources.filter((path) => pattern.test(path)).map((path) => [basename(path).replace(suffix, ''), path]),
+  );
+
+/** Packages that start-up or a first call loads: as bundles they load in a third of the time. */
+const BUNDLED = [
+  '@modelcontextprotocol/node',
+  '@modelcontextprotocol/server',
+  'ajv',
+  'cheerio',
+  'commander',
+  'encoding-sniffer',
+  'env-paths',
+  'fastest-levenshtein',
+  'htmlparser2',
+  'ipaddr.js',
+  'js-yaml',
+  'jsonc-parser',
+  'lossless-json',
+  'proxy-from-env',
+  'tinyglobby',
+  'undici',
+  'zod',
+];
+
+rmSync('dist', { recursive: true, force: true });
+
+const node = await build({
+  entryPoints: { toolrig: 'src/cli/main.ts', index: 'src/index.ts', ...entriesLike(/\.worker\.ts$/, /\.ts$/) },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  bundle: true,
+  splitting: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  minifyWhitespace: true,
+  minifySyntax: true,
+  legalComments: 'none',
+  metafile: true,
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
+    (name) => !BUNDLED.includes(name),
+  ),
+  // Bundled CommonJS packages require Node's own modules.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+  },
+});
+chmodSync('dist/toolrig.js', 0o755);
+
+const pages = await build({
+  entryPoints: entriesLike(/\.entry\.tsx?$/, /\.entry\.tsx?$/),
+  outdir: 'dist/assets',
+  bundle: true,
+  minify: true,
+  format: 'iife',
+  target: 'es2022',
+  tsconfig: 'tsconfig.page.json',
+  loader: { '.png': 'dataurl', '.svg': 'dataurl' },
+  legalComments: 'none',
+  metafile: true,
+});
+
+const bundledFolders = new Set(
+  Object.keys({ ...node.metafile.inputs, ...pages.metafile.inputs }).flatMap(
+    (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
+  ),
+);
+const notices = [...bundledFolders].sort().map((folder) => {
+  const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const texts = readdirSync(folder, { withFileTypes: true }).filter(
+    (entry) => entry.isFile() && /^(?:licen[sc]e|notice)/i.test(entry.name),
+  );
+  return [
+    `${name} ${version} (${license})`,
+    ...texts.map((entry) => readFileSync(join(folder, entry.name), 'utf8')),
+  ].join('\n\n');
+});
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join('\n\n----\n\n'));
+
+if (process.argv.includes('--types')) {
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.types.json'], {
+    stdio: 'inherit',
+  });
+}

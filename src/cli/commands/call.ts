@@ -1,0 +1,77 @@
+import { text } from 'node:stream/consumers';
+import { WAITING_FOR_PERSON } from '../../core/asking.js';
+import { ConfigError, messageOf } from '../../core/errors.js';
+import { isRecord, parseExactJson } from '../../core/json.js';
+import type { ToolResult } from '../../core/result.js';
+import type { Arguments, JsonSchema } from '../../core/tool.js';
+import { EXIT, type ExitStatus, print, tell } from '../output.js';
+import { interruption } from '../signals.js';
+import { askInTerminal, hasTerminal } from '../terminal.js';
+import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
+
+interface CallFlags extends ToolkitFlags {
+  args?: string;
+  json?: boolean;
+  user?: string;
+  session: string;
+}
+
+const USAGE_CODES = ['unknown_tool', 'invalid_config', 'invalid_identity'];
+
+async function parseArgsFlag(flag = '{}'): Promise<Arguments> {
+  try {
+    const args = parseExactJson(flag === '-' ? await text(process.stdin) : flag);
+    if (isRecord(args)) return args;
+    throw new Error('it is another kind of value');
+  } catch (error) {
+    throw new ConfigError(`--args must be a JSON object: ${messageOf(error)}.`);
+  }
+}
+
+/** The pipeline converts text to the declared type. Where any type will do, text that is JSON is taken as JSON. */
+function typed(value: string, schema: JsonSchema | undefined): unknown {
+  if (!schema || schema.type || schema.enum) return value;
+  try {
+    return parseExactJson(value);
+  } catch {
+    return value;
+  }
+}
+
+function parsePairs(pairs: readonly string[], schema: JsonSchema | undefined): Arguments {
+  const values = new Map<string, unknown[]>();
+  for (const pair of pairs) {
+    const [, key, value] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
+    if (key === undefined || value === undefined) throw new ConfigError(`Give arguments as key=value, not "${pair}".`);
+    values.set(key, [...(values.get(key) ?? []), typed(value, schema?.properties?.[key])]);
+  }
+  // A key given more than once is a list.
+  return Object.fromEntries([...values].map(([key, given]) => [key, given.length === 1 ? given[0] : given]));
+}
+
+function statusOf({ error }: ToolResult): ExitStatus {
+  if (!error) return EXIT.success;
+  if (error.code === WAITING_FOR_PERSON) return EXIT.waiting;
+  return USAGE_CODES.includes(error.code) ? EXIT.usage : EXIT.failed;
+}
+
+export async function call(name: string, pairs: string[], flags: CallFlags): Promise<ExitStatus> {
+  const given = await parseArgsFlag(flags.args);
+  const result = await withToolkit(flags, {}, (kit) =>
+    kit.call(
+      name,
+      { ...given, ...parsePairs(pairs, kit.tool(name)?.inputSchema) },
+      {
+        user: flags.user,
+        session: flags.session,
+        signal: interruption(),
+        onAsk: hasTerminal() ? askInTerminal : undefined,
+        onProgress: ({ message }) => message && tell(message),
+      },
+    ),
+  );
+  const status = statusOf(result);
+  if (flags.json) print(JSON.stringify(result));
+  else (status === EXIT.usage ? tell : print)(result.content);
+  return status;
+}

@@ -1,0 +1,24 @@
+import { ArgumentReader } from '../../core/arguments.js';
+import { messageOf } from '../../core/errors.js';
+import type { Toolkit } from '../../toolkit/toolkit.js';
+import { EXIT, type ExitStatus, print, tell } from '../output.js';
+import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
+
+/** Loading puts off compiling schemas until the first call; a check does it now. */
+async function schemaFaults(kit: Toolkit): Promise<string[]> {
+  const faults: string[] = [];
+  for (const { name, inputSchema } of kit.tools) {
+    await ArgumentReader.compile(inputSchema).catch((error) => faults.push(`${name}: ${messageOf(error)}`));
+  }
+  return faults;
+}
+
+export function check(flags: ToolkitFlags): Promise<ExitStatus> {
+  return withToolkit(flags, {}, async (kit) => {
+    const faults = await schemaFaults(kit);
+    for (const fault of faults) tell(`toolrig: ${fault}`);
+    const failed = kit.failures.length + faults.length;
+    print(failed === 0 ? `OK: ${kit.tools.length} tools.` : `${failed} to mend; ${kit.tools.length} tools loaded.`);
+    return failed === 0 ? EXIT.success : EXIT.usage;
+  });
+}

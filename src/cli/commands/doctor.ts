@@ -1,0 +1,69 @@
+import { statSync } from 'node:fs';
+import { explain } from '../../core/errors.js';
+import { SHARED } from '../../core/store.js';
+import { privateFolder } from '../../engines/home.js';
+import type { Toolkit } from '../../toolkit/toolkit.js';
+import { EXIT, type ExitStatus, print } from '../output.js';
+import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
+
+interface MachineCheck {
+  subject: string;
+  /** A program that only some tools need: its absence is reported, and is no failure. */
+  isOptional?: boolean;
+  /** Says what it found, or throws an error that says how to mend it. */
+  run(kit: Toolkit): string | Promise<string>;
+}
+
+function checkNode(): string {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  if (major < 20 || (major === 20 && minor < 19))
+    throw new Error(`${process.version} is too old. Install Node 20.19 or later.`);
+  return process.version;
+}
+
+function checkHome({ runtime: { home } }: Toolkit): string {
+  const isOpenToOthers = process.platform !== 'win32' && (statSync(privateFolder(home)).mode & 0o077) !== 0;
+  return isOpenToOthers ? `${home} (others can list it; to stop that: chmod 700 ${home})` : home;
+}
+
+async function checkStore({ runtime: { store, vault } }: Toolkit): Promise<string> {
+  const probes = store.collection<string>(SHARED, 'doctor');
+  await probes.set('write', vault.seal('probe'), { ttlMs: 60_000 });
+  vault.open((await probes.get('write')) ?? '');
+  return `takes writes, with the key from ${process.env.TOOLRIG_KEY ? 'TOOLRIG_KEY' : 'the home folder'}`;
+}
+
+function checkProxy(): string {
+  const names = Object.keys(process.env).filter((name) => /^(?:https?|all)_proxy$/i.test(name) && process.env[name]);
+  const broken = names.find((name) => !URL.canParse(process.env[name] ?? ''));
+  if (broken) throw new Error(`${broken} is not a URL. Set it to http://HOST:PORT.`);
+  return names.length > 0 ? `from ${names.join(', ')}` : 'none';
+}
+
+function checkTools({ tools, failures }: Toolkit): string {
+  if (failures.length > 0) throw new Error(`${failures.length} did not load. \`toolrig check\` says why.`);
+  return `${tools.length} loaded`;
+}
+
+const CHECKS: readonly MachineCheck[] = [
+  { subject: 'Node', run: checkNode },
+  { subject: 'Home', run: checkHome },
+  { subject: 'Store', run: checkStore },
+  { subject: 'Proxy', run: checkProxy },
+  { subject: 'Tools', run: checkTools },
+];
+
+export function doctor(flags: ToolkitFlags): Promise<ExitStatus> {
+  return withToolkit(flags, {}, async (kit) => {
+    let status: ExitStatus = EXIT.success;
+    for (const { subject, isOptional, run } of CHECKS) {
+      try {
+        print(`ok       ${subject}: ${await run(kit)}`);
+      } catch (error) {
+        print(`${isOptional ? 'missing' : 'FAILED '}  ${subject}: ${explain(error)}`);
+        if (!isOptional) status = EXIT.failed;
+      }
+    }
+    return status;
+  });
+}

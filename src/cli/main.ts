@@ -1,0 +1,22 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { ConfigError, explain, ToolError } from '../core/errors.js';
+import { EXIT, exit, reserveStdout, tell } from './output.js';
+import { createProgram } from './program.js';
+
+async function main(): Promise<number> {
+  try {
+    await createProgram().parseAsync();
+    return Number(process.exitCode ?? EXIT.success);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
+    const isExpected = error instanceof ConfigError || error instanceof ToolError;
+    tell(`toolrig: ${isExpected || !(error instanceof Error) ? explain(error) : error.stack}`);
+    return error instanceof ConfigError ? EXIT.usage : EXIT.failed;
+  }
+}
+
+reserveStdout();
+// A plugin's stray rejection must not take every other tool down with it.
+process.on('unhandledRejection', (error) => tell(`toolrig: a background task failed. ${explain(error)}`));
+await exit(await main());

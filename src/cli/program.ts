@@ -1,0 +1,76 @@
+import { Command } from 'commander';
+import { VERSION } from '../engines/package.js';
+import { type ExitStatus, write } from './output.js';
+import { collect, withToolkitFlags } from './toolkit-flags.js';
+
+type Handler = (...args: never[]) => Promise<ExitStatus>;
+
+/** A command's code is imported only when it is the one that runs. */
+function running(load: () => Promise<Handler>): (...args: unknown[]) => Promise<void> {
+  return async (...args) => {
+    process.exitCode = await (await load())(...(args as never[]));
+  };
+}
+
+export function createProgram(): Command {
+  const program = new Command('toolrig')
+    .description('Tools for LLM agents: declared in YAML, served over MCP.')
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ writeOut: write })
+    .showHelpAfterError('Add --help for usage.');
+
+  withToolkitFlags(program.command('serve'))
+    .description('serve MCP on stdio, or over HTTP at /mcp; reloads when the config changes')
+    .option('--http <[host:]port>', 'serve Streamable HTTP (default host: 127.0.0.1)')
+    .option('--no-auth', 'take HTTP requests without a token (loopback only)')
+    .option('--public-host <name>', 'a host name under which clients reach this server (repeatable)', collect)
+    .option('--user <name>', 'whose state the calls use (default: the OS user)')
+    .option('--session <id>', 'on stdio, go on with this session (default: a new one)')
+    .action(running(async () => (await import('./commands/serve.js')).serve));
+
+  withToolkitFlags(program.command('call <tool> [key=value...]'))
+    .description('call one tool')
+    .option('--args <json>', 'the arguments as a JSON object, or - to read them from stdin')
+    .option('--json', 'print the whole result')
+    .option('--user <name>', 'whose state the call uses (default: the OS user)')
+    .option('--session <id>', 'the session', 'cli')
+    .action(running(async () => (await import('./commands/call.js')).call));
+
+  withToolkitFlags(program.command('list'))
+    .description('list the tools')
+    .option('--json', 'print the schemas, and what did not load')
+    .action(running(async () => (await import('./commands/list.js')).list));
+
+  withToolkitFlags(program.command('check'))
+    .description('validate the config')
+    .action(running(async () => (await import('./commands/check.js')).check));
+
+  withToolkitFlags(program.command('doctor'))
+    .description('check this machine, and say how to mend it')
+    .action(running(async () => (await import('./commands/doctor.js')).doctor));
+
+  program
+    .command('init [folder]')
+    .description('write a starter agent')
+    .action(running(async () => (await import('./commands/init.js')).init));
+
+  program
+    .command('install <client>')
+    .description('add Toolrig to claude-code, claude-desktop, cursor, vscode or codex')
+    .option('-c, --config <path>', 'the config that the client will be served (default: TOOLRIG_CONFIG)')
+    .option('--name <name>', "the server's name in the client", 'toolrig')
+    .option('--file <path>', "the client's config file, if it is not the usual one")
+    .option('--force', 'replace a different entry of the same name')
+    .option('--print', 'print the entry and change nothing')
+    .action(running(async () => (await import('./commands/install.js')).install));
+
+  program
+    .command('approve [id]')
+    .description('answer the approvals and questions that wait for a person')
+    .option('--list', 'only list them')
+    .option('--store <url>', 'where state is kept')
+    .action(running(async () => (await import('./commands/approve.js')).approve));
+
+  return program;
+}

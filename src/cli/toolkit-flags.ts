@@ -1,0 +1,45 @@
+import type { Command } from 'commander';
+import type { Toolkit, ToolkitOptions } from '../toolkit/toolkit.js';
+
+export interface ToolkitFlags {
+  config?: string;
+  store?: string;
+  allowPrivate?: boolean;
+  allowHost?: string[];
+}
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+/** Adds the flags of every command that loads tools. */
+export function withToolkitFlags(command: Command): Command {
+  return command
+    .option('-c, --config <path>', 'an agent file, a tool file or a folder of them (default: TOOLRIG_CONFIG)')
+    .option('--store <url>', 'where state is kept (default: TOOLRIG_STORE, else a file in TOOLRIG_HOME)')
+    .option('--allow-private', 'let tools reach loopback and private addresses')
+    .option('--allow-host <host>', 'let tools reach this private host or host:port (repeatable)', collect);
+}
+
+export const configPathOf = (flags: ToolkitFlags): string | undefined =>
+  flags.config ?? (process.env.TOOLRIG_CONFIG || undefined);
+
+/** The flags as keys of an agent file. */
+function overridesOf(flags: ToolkitFlags): Record<string, unknown> {
+  return {
+    network: { allow_private: flags.allowPrivate, allow_hosts: flags.allowHost },
+  };
+}
+
+/** Loads the toolkit that the flags name, and closes it after `work`. */
+export async function withToolkit<T>(
+  flags: ToolkitFlags,
+  options: ToolkitOptions,
+  work: (kit: Toolkit) => Promise<T>,
+): Promise<T> {
+  const { loadToolkit } = await import('../toolkit/toolkit.js');
+  const kit = await loadToolkit(configPathOf(flags), { store: flags.store, overrides: overridesOf(flags), ...options });
+  try {
+    return await work(kit);
+  } finally {
+    await kit.close();
+  }
+}

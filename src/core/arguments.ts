@@ -1,0 +1,110 @@
+import type { ErrorObject, ValidateFunction } from 'ajv';
+import { coerce, withoutBigInts } from './coerce.js';
+import { clip } from './content.js';
+import { messageOf, ToolError } from './errors.js';
+import { checkDepth, isRecord, stringifyJson } from './json.js';
+import { lazy } from './lazy.js';
+import { suggest } from './suggest.js';
+import type { Arguments, JsonSchema } from './tool.js';
+
+const MAX_REPORTED = 5;
+
+const loadAjv = lazy(async () => (await import('ajv/dist/2020.js')).default.default);
+
+/** Throws if the schema is not valid JSON Schema. */
+export async function compileSchema(schema: JsonSchema): Promise<ValidateFunction> {
+  const Ajv = await loadAjv();
+  // One small instance a schema is freed with its tool. Leaving out the meta-schema saves most of the first call's time.
+  const ajv = new Ajv({
+    strict: false,
+    allErrors: true,
+    useDefaults: true,
+    meta: false,
+    validateSchema: false,
+    validateFormats: false,
+    logger: false,
+  });
+  return ajv.compile(withoutBigInts(schema) as object);
+}
+
+function describeError(error: ErrorObject): string {
+  const path = error.instancePath.slice(1).replaceAll('/', '.');
+  const within = (key: unknown): string => (path ? `${path}.${key}` : String(key));
+  if (error.keyword === 'required') return `${within(error.params.missingProperty)} is required`;
+  if (error.keyword === 'additionalProperties') return `${within(error.params.additionalProperty)} is not accepted`;
+  if (error.keyword === 'enum') return `${path} must be one of ${clip(stringifyJson(error.params.allowedValues), 400)}`;
+  return `${path || 'the arguments'} ${error.message}`;
+}
+
+function signature({ properties = {}, required = [] }: JsonSchema): string {
+  const describe = ([name, { type }]: [string, JsonSchema]): string =>
+    `${name}${required.includes(name) ? '' : '?'}: ${[type ?? 'any'].flat().join('|')}`;
+  return `Call again with {${clip(Object.entries(properties).map(describe).join(', '), 600)}}.`;
+}
+
+const invalid = (message: string, hint: string): ToolError => new ToolError('invalid_arguments', message, hint);
+
+/** A misspelt filter that was ignored would give a wrong answer, so names outside `properties` are refused unless the schema opens them. */
+function dropOrRefuseUnknown(args: Arguments, schema: JsonSchema): void {
+  const { properties = {}, additionalProperties, patternProperties, allOf, $ref } = schema;
+  if (additionalProperties || patternProperties || allOf || $ref) return;
+  for (const name of Object.keys(args)) {
+    if (Object.hasOwn(properties, name)) continue;
+    const known = Object.keys(properties);
+    if (known.length === 0) return;
+    if (args[name] === null || args[name] === '') delete args[name];
+    else throw invalid(`Unknown argument "${clip(name, 80)}".`, suggest(name, known));
+  }
+}
+
+function refuseRoundedIntegers(args: Arguments, { properties }: JsonSchema): void {
+  for (const [name, value] of Object.entries(args)) {
+    if (typeof value !== 'number' || Number.isSafeInteger(value) || properties?.[name]?.type !== 'integer') continue;
+    if (Number.isInteger(value))
+      throw invalid(`${name} is too large to be exact as a number.`, 'Send its digits as a string.');
+  }
+}
+
+/** Coerces and validates the arguments of one schema. */
+export class ArgumentReader {
+  constructor(
+    private readonly schema: JsonSchema,
+    private readonly validate: ValidateFunction,
+  ) {}
+
+  static async compile(schema: JsonSchema): Promise<ArgumentReader> {
+    try {
+      return new ArgumentReader(schema, await compileSchema(schema));
+    } catch (error) {
+      const message = `The tool's parameters are not valid JSON Schema: ${messageOf(error)}.`;
+      throw new ToolError('invalid_config', message, 'Run `toolrig check` and mend `parameters`.');
+    }
+  }
+
+  read(given: unknown): Arguments {
+    try {
+      checkDepth(given);
+    } catch (error) {
+      throw invalid(`The arguments were refused: ${messageOf(error)}.`, 'Send a flatter value.');
+    }
+    const args = coerce(given ?? {}, this.schema);
+    if (!isRecord(args)) throw invalid('The arguments must be a JSON object.', signature(this.schema));
+    dropOrRefuseUnknown(args, this.schema);
+    refuseRoundedIntegers(args, this.schema);
+
+    const checked = withoutBigInts(args) as Arguments;
+    if (!this.validate(checked)) {
+      const problems = [...new Set(this.validate.errors?.map(describeError))].slice(0, MAX_REPORTED);
+      throw invalid(`${problems.join('; ')}.`, signature(this.schema));
+    }
+    return checked === args ? args : (withDefaultsOf(checked, args) as Arguments);
+  }
+}
+
+/** `exact`, with the defaults that the validator wrote into its stand-in `checked`. */
+function withDefaultsOf(checked: unknown, exact: unknown): unknown {
+  if (Array.isArray(checked) && Array.isArray(exact))
+    return checked.map((item, index) => withDefaultsOf(item, exact[index]));
+  if (!isRecord(checked) || !isRecord(exact)) return exact ?? checked;
+  return Object.fromEntries(Object.entries(checked).map(([key, item]) => [key, withDefaultsOf(item, exact[key])]));
+}

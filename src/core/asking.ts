@@ -1,0 +1,158 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { digest } from './digest.js';
+import { ToolError } from './errors.js';
+import { plainJson } from './json.js';
+import type { Session } from './session.js';
+import { type Collection, SHARED, type Store } from './store.js';
+import type { Arguments, JsonSchema } from './tool.js';
+
+export interface Question {
+  /** `approval`, or the name of the tool that asks. */
+  kind: string;
+  message: string;
+  /** The fields to fill in: an object of strings, numbers, booleans and enums. Without it the question is yes or no. */
+  schema?: JsonSchema;
+  /** Details for an interface that knows this kind of question. */
+  payload?: Record<string, unknown>;
+}
+
+export interface AskRequest extends Question {
+  id: string;
+  tool: string;
+  arguments: Arguments;
+  user: string;
+  session: string;
+  expiresAt: number;
+}
+
+export interface Answer {
+  /** False is a person's refusal, which is not the same as no answer. */
+  approved: boolean;
+  values?: Record<string, unknown>;
+}
+
+/** Puts a request to a person. `undefined` means that nobody answered. The signal fires once no answer is needed. */
+export type AskHandler = (
+  request: AskRequest,
+  options: { signal: AbortSignal },
+) => Promise<Answer | boolean | undefined> | Answer | boolean | undefined;
+
+/** The error code of a call that waits for a person. */
+export const WAITING_FOR_PERSON = 'approval_required';
+
+interface StoredRequest {
+  request: AskRequest;
+  /** The whole hash of caller, tool, arguments and question, of which the id is only the start. */
+  binding: string;
+  answer?: Answer;
+}
+
+interface Asker {
+  session: Session;
+  tool: string;
+  args: Arguments;
+  signal: AbortSignal;
+  onAsk: AskHandler | undefined;
+}
+
+const REQUEST_TTL_MS = 24 * 60 * 60_000;
+const ANSWER_TTL_MS = 15 * 60_000;
+const POLL_MS = 400;
+const ID_LENGTH = 12;
+
+/** Approvals and questions. They live in the store, so that a person can answer from another process. */
+export class Questions {
+  private readonly requests: Collection<StoredRequest>;
+
+  constructor(store: Store) {
+    this.requests = store.collection(SHARED, 'requests');
+  }
+
+  async pending(): Promise<AskRequest[]> {
+    const entries = await this.requests.list();
+    const open = entries.filter(({ value }) => !value.answer).map(({ value }) => value.request);
+    return open.sort((a, b) => a.expiresAt - b.expiresAt);
+  }
+
+  /** Records a person's answer to the request they were shown. False if that request is no longer open. */
+  async answer(shown: AskRequest, answer: Answer): Promise<boolean> {
+    let isRecorded = false;
+    const record = (stored: StoredRequest | undefined): StoredRequest | undefined => {
+      if (!stored || stored.answer || digest(stored.request) !== digest(shown)) return stored;
+      isRecorded = true;
+      return { ...stored, answer };
+    };
+    await this.requests.update(shown.id, record, { ttlMs: ANSWER_TTL_MS });
+    return isRecorded;
+  }
+
+  async ask(question: Question, asker: Asker): Promise<Answer> {
+    const { session, tool, args, onAsk } = asker;
+    const binding = digest(session.user, session.id, tool, args, question);
+    const id = binding.slice(0, ID_LENGTH);
+    const earlier = await this.takeAnswer(id, binding);
+    if (earlier) return earlier;
+
+    const shown = session.secrets.redactDeep({ ...question, arguments: plainJson(args) as Arguments });
+    const fresh = {
+      ...shown,
+      id,
+      tool,
+      user: session.user,
+      session: session.id,
+      expiresAt: Date.now() + REQUEST_TTL_MS,
+    };
+    const open = (stored: StoredRequest | undefined): StoredRequest =>
+      stored?.binding === binding ? stored : { request: fresh, binding };
+    const request = (await this.requests.update(id, open, { ttlMs: REQUEST_TTL_MS }))?.request ?? fresh;
+
+    const answer = onAsk && (await this.firstAnswer(request, binding, onAsk, asker.signal));
+    if (answer) return answer;
+    throw new ToolError(
+      WAITING_FOR_PERSON,
+      `${tool} is waiting for a person's ${question.schema ? 'answer' : 'approval'}.`,
+      `Ask the user to run \`toolrig approve ${id}\` in a terminal, then repeat this call unchanged.`,
+      { metadata: { request_id: id, question: request.message } },
+    );
+  }
+
+  /** The handler's answer, or one given elsewhere meanwhile. */
+  private async firstAnswer(
+    request: AskRequest,
+    binding: string,
+    onAsk: AskHandler,
+    callSignal: AbortSignal,
+  ): Promise<Answer | undefined> {
+    const settled = new AbortController();
+    const signal = AbortSignal.any([callSignal, settled.signal]);
+    const fromHandler = async (): Promise<Answer | undefined> => {
+      const given = await onAsk(request, { signal });
+      if (given === undefined || given === null) return undefined;
+      await this.requests.delete(request.id);
+      return typeof given === 'object' ? { ...given, approved: given.approved === true } : { approved: given === true };
+    };
+    const fromElsewhere = async (): Promise<Answer | undefined> => {
+      while (Date.now() < request.expiresAt) {
+        await sleep(POLL_MS, undefined, { signal });
+        const answer = await this.takeAnswer(request.id, binding);
+        if (answer) return answer;
+      }
+      return undefined;
+    };
+    try {
+      return await Promise.race([fromHandler(), fromElsewhere()]);
+    } finally {
+      settled.abort();
+    }
+  }
+
+  /** Removes the answer as it reads it, so that one approval lets one call through. */
+  private async takeAnswer(id: string, binding: string): Promise<Answer | undefined> {
+    let answer: Answer | undefined;
+    await this.requests.update(id, (stored) => {
+      answer = stored?.binding === binding ? stored.answer : undefined;
+      return answer ? undefined : stored;
+    });
+    return answer;
+  }
+}

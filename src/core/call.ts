@@ -1,0 +1,95 @@
+import type { Answer, AskHandler, Question } from './asking.js';
+import type { Content } from './content.js';
+import type { Deadline } from './deadline.js';
+import type { Pipeline } from './pipeline.js';
+import type { ToolResult } from './result.js';
+import type { Session } from './session.js';
+import type { Arguments, Progress, Tool, ToolContext } from './tool.js';
+
+/** Who makes a call and how they can be reached. Calls that a tool makes in turn inherit it. */
+export interface Caller {
+  session: Session;
+  signal?: AbortSignal;
+  onAsk?: AskHandler;
+  onProgress?(update: Progress): void;
+  /** Work that would take longer returns what it has and a handle. */
+  answerWithinMs?: number;
+  /** Tools for which this is false do not exist for the caller. */
+  permits?(tool: Tool): boolean;
+}
+
+const MAX_NESTING = 8;
+
+/** One running call: the context that its tool is given. */
+export class Call implements ToolContext {
+  readPartial: (() => Content) | undefined;
+  /** Results of nested calls, which have been through the pipeline and must not be fenced or cut again. */
+  finished: WeakSet<object> | undefined;
+  readonly depth: number;
+
+  constructor(
+    private readonly pipeline: Pipeline,
+    readonly tool: Tool,
+    readonly args: Arguments,
+    readonly caller: Caller,
+    readonly deadline: Deadline,
+    readonly parent: Call | undefined,
+  ) {
+    this.depth = parent ? parent.depth + 1 : 0;
+  }
+
+  get isTooDeep(): boolean {
+    return this.depth > MAX_NESTING;
+  }
+
+  get user(): string {
+    return this.caller.session.user;
+  }
+
+  get session(): Session {
+    return this.caller.session;
+  }
+
+  get agent(): string {
+    return this.pipeline.catalog.agent;
+  }
+
+  get signal(): AbortSignal {
+    return this.deadline.signal;
+  }
+
+  // Arrow functions, so that a tool may destructure its context.
+  readonly whenStopped = (listener: (reason: Error) => void): (() => void) => this.deadline.whenStopped(listener);
+
+  readonly remainingMs = (): number => this.deadline.remainingMs();
+
+  readonly progress = (update: Progress): void => this.caller.onProgress?.(this.session.secrets.redactDeep(update));
+
+  readonly partial = (read: () => Content): void => {
+    this.readPartial = read;
+    this.parent?.partial(read);
+  };
+
+  readonly ask = (question: Question): Promise<Answer> => {
+    const asker = {
+      session: this.session,
+      tool: this.tool.name,
+      args: this.args,
+      signal: this.signal,
+      onAsk: this.caller.onAsk,
+    };
+    return this.deadline.paused(() => this.pipeline.questions.ask(question, asker));
+  };
+
+  readonly call = async (name: string, args: unknown, options?: { whole?: boolean }): Promise<ToolResult> => {
+    const caller = { ...this.caller, signal: undefined, answerWithinMs: undefined };
+    const result = await this.pipeline.call(name, args, caller, { parent: this, whole: options?.whole });
+    this.finished ??= new WeakSet();
+    if (!options?.whole) this.finished.add(result);
+    return result;
+  };
+
+  readonly tools = (): readonly Tool[] => this.pipeline.toolsFor(this.caller);
+
+  readonly earlier: ToolContext['earlier'] = (tool) => this.pipeline.earlier.get(this.session, tool);
+}

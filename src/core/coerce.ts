@@ -1,0 +1,91 @@
+import { ExactNumber, isRecord, mapLeaves, parseExactJson } from './json.js';
+import type { JsonSchema } from './tool.js';
+
+const NUMERIC = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
+const INTEGER = /^[+-]?\d+$/;
+
+function branchesOf(schema: JsonSchema): JsonSchema[] {
+  const branches = schema.anyOf ?? schema.oneOf;
+  return Array.isArray(branches) ? (branches as JsonSchema[]) : [];
+}
+
+/** The types that a schema names. None means any. */
+function typesOf(schema: JsonSchema): string[] {
+  const own = schema.type === undefined ? branchesOf(schema).flatMap(typesOf) : [schema.type].flat();
+  return schema.nullable === true ? [...own, 'null'] : own;
+}
+
+/** Clients send "", null or "null" for an argument they mean to leave out. */
+function meansAbsent(value: unknown, schema: JsonSchema, isRequired: boolean): boolean {
+  if (value === undefined) return true;
+  if (value !== null && value !== '' && value !== 'null') return false;
+  if (schema.enum?.includes(value)) return false;
+  const types = typesOf(schema);
+  if (value === null) return !types.includes('null') && !(isRequired && types.length === 0);
+  if (isRequired || (value === 'null' && types.includes('null'))) return false;
+  // `minLength: 0` is how a schema says that the empty string is a value.
+  return !(value === '' && schema.minLength === 0);
+}
+
+function parsedOr(text: string): unknown {
+  try {
+    return parseExactJson(text);
+  } catch {
+    return text;
+  }
+}
+
+function numberFrom(text: string): number | bigint {
+  const value = Number(text);
+  return INTEGER.test(text) && !Number.isSafeInteger(value) ? BigInt(text) : value;
+}
+
+function fromString(text: string, types: string[]): unknown {
+  const word = text.trim();
+  if ((types.includes('integer') || types.includes('number')) && NUMERIC.test(word)) return numberFrom(word);
+  if (types.includes('boolean') && /^(?:true|false)$/i.test(word)) return word.toLowerCase() === 'true';
+  if (types.includes('null') && word === 'null') return null;
+  if (types.includes('object') && word.startsWith('{')) return parsedOr(word);
+  if (types.includes('array')) return word.startsWith('[') ? parsedOr(word) : [text];
+  return text;
+}
+
+function convert(value: unknown, types: string[]): unknown {
+  if (types.length === 0) return value;
+  if (typeof value === 'string') return types.includes('string') ? value : fromString(value, types);
+  const isNumber = typeof value === 'number' || typeof value === 'bigint' || value instanceof ExactNumber;
+  const fits = isNumber ? types.includes('number') || types.includes('integer') : types.includes('boolean');
+  return (isNumber || typeof value === 'boolean') && !fits && types.includes('string') ? String(value) : value;
+}
+
+function inEnumCase(value: string, options: unknown[]): unknown {
+  if (options.includes(value)) return value;
+  const alike = options.filter((option) => String(option).toLowerCase() === value.toLowerCase());
+  return alike.length === 1 ? alike[0] : value;
+}
+
+function coerceMembers(value: Record<string, unknown>, schema: JsonSchema): Record<string, unknown> {
+  const { properties = {}, required = [], additionalProperties } = schema;
+  const members: [string, unknown][] = [];
+  for (const [key, item] of Object.entries(value)) {
+    const declared = Object.hasOwn(properties, key) ? properties[key] : undefined;
+    if (item === undefined || (declared && meansAbsent(item, declared, required.includes(key)))) continue;
+    members.push([key, coerce(item, declared ?? (isRecord(additionalProperties) ? additionalProperties : {}))]);
+  }
+  return Object.fromEntries(members);
+}
+
+/** A copy of `value` in the types that `schema` declares, where it plainly means one. The rest is left for the validator. */
+export function coerce(value: unknown, schema: JsonSchema): unknown {
+  const converted = convert(value, typesOf(schema));
+  const shapeFor = (type: string): JsonSchema => branchesOf(schema).find((branch) => branch.type === type) ?? schema;
+  if (Array.isArray(converted)) return converted.map((item) => coerce(item, shapeFor('array').items ?? {}));
+  if (isRecord(converted)) return coerceMembers(converted, schema.properties ? schema : shapeFor('object'));
+  if (converted instanceof ExactNumber) return numberFrom(converted.text);
+  return typeof converted === 'string' && schema.enum ? inEnumCase(converted, schema.enum) : converted;
+}
+
+/** The validator knows no `bigint`, so it is shown the nearest number. */
+export function withoutBigInts(value: unknown): unknown {
+  return mapLeaves(value, (leaf) => (typeof leaf === 'bigint' ? Number(leaf) : leaf));
+}

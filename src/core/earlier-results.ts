@@ -1,0 +1,47 @@
+import type { ToolResult } from './result.js';
+import type { Session, SessionSlot } from './session.js';
+import type { Store } from './store.js';
+
+type Kept = Pick<ToolResult, 'data' | 'metadata'>;
+
+const MAX_TOOLS_KEPT = 16;
+const STORED_MS = 24 * 60 * 60_000;
+const WRITE_DELAY_MS = 500;
+
+const lastByTool: SessionSlot<Map<string, Kept>> = { create: () => new Map() };
+
+/** The last `data` of each tool in a session, for tools that take an earlier call as their source. */
+export class EarlierResults {
+  private readonly unwritten = new Map<Session, Map<string, Kept>>();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly store: Store) {}
+
+  keep(session: Session, tool: string, { data, metadata }: ToolResult, shouldStore: boolean): void {
+    const kept = session.use(lastByTool);
+    const result = { data, metadata };
+    kept.delete(tool);
+    kept.set(tool, result);
+    if (kept.size > MAX_TOOLS_KEPT) kept.delete(kept.keys().next().value as string);
+    if (!shouldStore) return;
+    this.unwritten.set(session, (this.unwritten.get(session) ?? new Map<string, Kept>()).set(tool, result));
+    this.timer ??= setTimeout(() => void this.flush(), WRITE_DELAY_MS).unref();
+  }
+
+  async get(session: Session, tool: string): Promise<Kept | undefined> {
+    return session.use(lastByTool).get(tool) ?? this.store.collection<Kept>(session, 'results').get(tool);
+  }
+
+  /** A result that cannot be stored is still served from memory, and its absence elsewhere is reported on use. */
+  async flush(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const writes = [...this.unwritten].flatMap(([session, results]) =>
+      [...results].map(([tool, result]) =>
+        this.store.collection<Kept>(session, 'results').set(tool, result, { ttlMs: STORED_MS }),
+      ),
+    );
+    this.unwritten.clear();
+    await Promise.allSettled(writes);
+  }
+}

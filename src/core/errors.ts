@@ -1,0 +1,59 @@
+import type { Content } from './content.js';
+
+interface ToolErrorExtras {
+  /** Shown to the model under the message. Wrap text that came from outside with `outside()`. */
+  detail?: Content;
+  data?: unknown;
+  metadata?: Record<string, unknown>;
+}
+
+/** A failure that a tool expects. The hint says what to do next. */
+export class ToolError extends Error {
+  override readonly name = 'ToolError';
+
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly hint: string,
+    readonly extras: ToolErrorExtras = {},
+  ) {
+    super(message);
+  }
+}
+
+export type KeyPath = readonly (string | number)[];
+
+/** A mistake that a kind finds in its config. The loader adds the file and the line of `path`. */
+export class ConfigMistake extends Error {
+  override readonly name = 'ConfigMistake';
+
+  constructor(
+    readonly path: KeyPath,
+    message: string,
+    readonly hint = '',
+  ) {
+    super(message);
+  }
+}
+
+/** The config or the command line as a whole cannot be used. */
+export class ConfigError extends Error {
+  override readonly name = 'ConfigError';
+}
+
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return messageOf(error.errors[0]);
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The message with its hint, for a terminal or a log. */
+export function explain(error: unknown): string {
+  const hint = error instanceof ToolError || error instanceof ConfigMistake ? error.hint : '';
+  return `${messageOf(error)} ${hint}`.trim();
+}
+
+/** The `code` of a system or driver error, such as ENOENT. */
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}

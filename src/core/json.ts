@@ -1,0 +1,111 @@
+import { isSafeNumber, parse } from 'lossless-json';
+
+const MAX_JSON_DEPTH = 256;
+
+/** A JSON number whose source text a JavaScript number would not print again, such as 9007199254740993 or 19.90. */
+export class ExactNumber {
+  constructor(readonly text: string) {}
+
+  /** A number where no digit is lost, else the digits as a string. */
+  toJSON(): number | string {
+    const value = Number(this.text);
+    const isUnsafeInteger = /^-?\d+$/.test(this.text) && !Number.isSafeInteger(value);
+    return isSafeNumber(this.text) && !isUnsafeInteger ? value : this.text;
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
+}
+
+/** Applies `change` to each leaf. Branches in which nothing changed are shared with the input. */
+export function mapLeaves(
+  value: unknown,
+  change: (leaf: unknown) => unknown,
+  rename?: (key: string) => string,
+): unknown {
+  if (Array.isArray(value)) {
+    let copy: unknown[] | undefined;
+    for (let index = 0; index < value.length; index++) {
+      const item = mapLeaves(value[index], change, rename);
+      if (Object.is(item, value[index])) continue;
+      copy ??= [...value];
+      copy[index] = item;
+    }
+    return copy ?? value;
+  }
+  if (!isRecord(value)) return change(value);
+  const keys = Object.keys(value);
+  let entries: [string, unknown][] | undefined;
+  for (const [index, key] of keys.entries()) {
+    const name = rename ? rename(key) : key;
+    const item = mapLeaves(value[key], change, rename);
+    if (!entries && name === key && Object.is(item, value[key])) continue;
+    entries ??= keys.slice(0, index).map((earlier) => [earlier, value[earlier]]);
+    entries.push([name, item]);
+  }
+  return entries ? Object.fromEntries(entries) : value;
+}
+
+/** Throws a RangeError past the nesting limit, which keeps every later walk within the stack. */
+export function checkDepth(value: unknown, depthLeft = MAX_JSON_DEPTH): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depthLeft === 0) throw new RangeError(`it is nested more than ${MAX_JSON_DEPTH} levels deep`);
+  if (ArrayBuffer.isView(value)) return;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) checkDepth(item, depthLeft - 1);
+}
+
+// A number with 16 digits, an exponent or a trailing zero. A match inside a string only costs the slower parser.
+export const MAY_BE_INEXACT = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE]|\d+\.\d*0(?!\d))/;
+
+function exactWhereNeeded(text: string): number | ExactNumber {
+  const value = Number(text);
+  return String(value) === text && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : new ExactNumber(text);
+}
+
+/** Parses JSON and keeps each number as the source wrote it, by `ExactNumber` where needed. */
+export function parseExactJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (text.length > MAX_JSON_DEPTH * 2) checkDepth(value);
+  if (!MAY_BE_INEXACT.test(text)) return value;
+  return parse(text, null, { parseNumber: exactWhereNeeded, onDuplicateKey: ({ newValue }) => newValue });
+}
+
+/** Leaves only plain JSON values: numbers that JavaScript cannot hold become strings of their digits. */
+export function plainJson(value: unknown): unknown {
+  return mapLeaves(value, (leaf) => {
+    if (typeof leaf === 'bigint') return new ExactNumber(String(leaf)).toJSON();
+    return leaf instanceof ExactNumber ? leaf.toJSON() : leaf;
+  });
+}
+
+/** Parses JSON to plain values, without rounding: see `plainJson`. */
+export function parseJson(text: string): unknown {
+  return plainJson(parseExactJson(text));
+}
+
+function holdsExactNumber(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value === 'bigint';
+  return value instanceof ExactNumber || (Array.isArray(value) ? value : Object.values(value)).some(holdsExactNumber);
+}
+
+/** Compact JSON in which a `bigint` or an `ExactNumber` stands as a number, digit for digit. */
+export function stringifyJson(value: unknown): string {
+  if (!holdsExactNumber(value)) return JSON.stringify(value) ?? 'null';
+  if (Array.isArray(value)) return `[${value.map(stringifyJson).join(',')}]`;
+  if (typeof value === 'bigint' || value instanceof ExactNumber) return String(value);
+  const members = Object.entries(value as object).filter(([, item]) => item !== undefined);
+  return `{${members.map(([key, item]) => `${JSON.stringify(key)}:${stringifyJson(item)}`).join(',')}}`;
+}
+
+/** A value as text: nothing for null, JSON for a list or an object. */
+export function toText(value: unknown): string {
+  if (value === undefined || value === null) return '';
+  return typeof value === 'object' ? stringifyJson(value) : String(value);
+}

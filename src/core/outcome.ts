@@ -1,0 +1,41 @@
+import { type Segment, toSegments } from './content.js';
+import { messageOf, ToolError } from './errors.js';
+import { plainJson, stringifyJson } from './json.js';
+import type { ToolFailure, ToolResult } from './result.js';
+import type { Secrets } from './secrets.js';
+import type { ToolOutput } from './tool.js';
+
+const describeFailure = ({ message, hint }: ToolFailure): string => `Error: ${message} ${hint}`.trim();
+
+/** @param mayHaveWritten Whether a tool that writes was running when `thrown` came. */
+export function outputOfError(thrown: unknown, mayHaveWritten = false): ToolOutput {
+  const hint = 'If a repeat fails too, tell the user: the fault is in the tool, not in the call.';
+  const error = thrown instanceof ToolError ? thrown : new ToolError('tool_failed', messageOf(thrown), hint);
+  const wasCutShort = mayHaveWritten && (error.code === 'timeout' || error.code === 'cancelled');
+  const failure: ToolFailure = wasCutShort
+    ? {
+        code: error.code,
+        message: `${error.message} Its outcome is unknown.`,
+        hint: 'Check whether it took effect before you repeat it.',
+      }
+    : { code: error.code, message: error.message, hint: error.hint };
+  const { detail, data, metadata } = error.extras;
+  return { error: failure, content: [describeFailure(failure), ...toSegments(detail)], data, metadata };
+}
+
+/** The text for the model, redacted and never empty. */
+export function segmentsOf(output: ToolOutput, secrets: Secrets): Segment[] {
+  const segments = toSegments(output.content, secrets.redact);
+  if (segments.length > 0) return segments;
+  if (output.error) return [secrets.redact(describeFailure(output.error))];
+  return [output.data === undefined ? 'Done, with no output.' : secrets.redact(stringifyJson(output.data))];
+}
+
+export function resultOf(output: ToolOutput, content: string, secrets: Secrets): ToolResult {
+  const result: ToolResult = { success: !output.error, content };
+  if (output.data !== undefined) result.data = secrets.redactDeep(plainJson(output.data));
+  if (output.visual?.length) result.visual = secrets.redactDeep(plainJson(output.visual) as ToolResult['visual']);
+  if (output.metadata) result.metadata = secrets.redactDeep(output.metadata);
+  if (output.error) result.error = secrets.redactDeep(output.error);
+  return result;
+}

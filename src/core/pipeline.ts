@@ -1,0 +1,197 @@
+import { approvalNeed, requireApproval } from './approval.js';
+import { ArgumentReader } from './arguments.js';
+import { Questions } from './asking.js';
+import { Call, type Caller } from './call.js';
+import { clip, lengthOf, renderContent } from './content.js';
+import { CONTINUE, Continuations } from './continuation.js';
+import { Deadline } from './deadline.js';
+import { EarlierResults } from './earlier-results.js';
+import { ToolError } from './errors.js';
+import { isRecord, stringifyJson } from './json.js';
+import { outputOfError, resultOf, segmentsOf } from './outcome.js';
+import type { ToolResult } from './result.js';
+import { isSecretName, REDACTED } from './secrets.js';
+import type { Session } from './session.js';
+import type { Store } from './store.js';
+import { suggest } from './suggest.js';
+import type { Arguments, JsonSchema, Tool, ToolOutput } from './tool.js';
+
+/** The tools of one loaded config. A reload replaces it whole. */
+export interface Catalog {
+  agent: string;
+  tools: readonly Tool[];
+  byName: ReadonlyMap<string, Tool>;
+  /** Why each declared tool that is missing did not load. */
+  loadErrors: ReadonlyMap<string, string>;
+  /** Whether any tool reads earlier results, which are then stored as well as kept in memory. */
+  storesResults: boolean;
+  limits: { max_result_chars: number; timeout_secs: number };
+}
+
+interface Nesting {
+  parent?: Call;
+  whole?: boolean;
+}
+
+const MAX_LOGGED_CHARS = 2000;
+
+/** The one path of every call. It never throws: a failure is a result. */
+export class Pipeline {
+  readonly questions: Questions;
+  readonly earlier: EarlierResults;
+  private readonly continuations: Continuations;
+  private readonly readers = new WeakMap<JsonSchema, ArgumentReader>();
+  private readonly running = new Set<Deadline>();
+
+  constructor(
+    public catalog: Catalog,
+    private readonly store: Store,
+  ) {
+    this.questions = new Questions(store);
+    this.earlier = new EarlierResults(store);
+    this.continuations = new Continuations(store);
+  }
+
+  toolsFor({ permits }: Pick<Caller, 'permits'>): readonly Tool[] {
+    return permits ? this.catalog.tools.filter(permits) : this.catalog.tools;
+  }
+
+  async call(name: string, given: unknown, caller: Caller, nesting: Nesting = {}): Promise<ToolResult> {
+    const { session, answerWithinMs = Number.POSITIVE_INFINITY } = caller;
+    const startedAt = performance.now();
+    let tool: Tool | undefined;
+    try {
+      tool = this.find(name, caller);
+      const maxChars = nesting.whole
+        ? Number.POSITIVE_INFINITY
+        : (tool.maxResultChars ?? this.catalog.limits.max_result_chars);
+      const handle = isRecord(given) ? given[CONTINUE] : undefined;
+      if (handle) return await this.continuations.resume(String(handle), session, answerWithinMs, maxChars);
+
+      const reader = this.readers.get(tool.inputSchema) ?? (await this.compileReader(tool.inputSchema));
+      const call = this.begin(tool, reader.read(given), caller, nesting.parent);
+      const result = this.execute(call, maxChars, startedAt);
+      if (call.deadline.budgetMs <= answerWithinMs) return await result;
+      const job = { result, partial: () => call.readPartial?.(), cancel: call.deadline.cancel };
+      return await this.continuations.await(job, answerWithinMs, session, maxChars);
+    } catch (error) {
+      const result = await this.present(outputOfError(error), session, this.catalog.limits.max_result_chars);
+      this.record(clip(String(name), 100), '', result, session, startedAt);
+      return result;
+    }
+  }
+
+  /** Cancels what is running and writes what is kept. */
+  async close(): Promise<void> {
+    for (const deadline of this.running) deadline.cancel();
+    await this.earlier.flush();
+  }
+
+  private find(name: string, caller: Caller): Tool {
+    const tool = this.catalog.byName.get(name);
+    if (tool && (caller.permits?.(tool) ?? true)) return tool;
+    const loadError = this.catalog.loadErrors.get(name);
+    if (loadError)
+      throw new ToolError('invalid_config', `${name} did not load: ${loadError}`, 'The operator must mend its config.');
+    const known = this.toolsFor(caller).map((other) => other.name);
+    throw new ToolError('unknown_tool', `There is no tool "${clip(String(name), 100)}".`, suggest(String(name), known));
+  }
+
+  private async compileReader(schema: JsonSchema): Promise<ArgumentReader> {
+    const reader = await ArgumentReader.compile(schema);
+    this.readers.set(schema, reader);
+    return reader;
+  }
+
+  private begin(tool: Tool, args: Arguments, caller: Caller, parent: Call | undefined): Call {
+    const own = typeof tool.timeoutSecs === 'object' ? tool.timeoutSecs.of(args) : tool.timeoutSecs;
+    const deadline = new Deadline((own ?? this.catalog.limits.timeout_secs) * 1000, parent?.deadline);
+    return new Call(this, tool, args, caller, deadline, parent);
+  }
+
+  private async execute(call: Call, maxChars: number, startedAt: number): Promise<ToolResult> {
+    const { tool, session } = call;
+    session.hold();
+    let result: ToolResult;
+    try {
+      const output = await this.runGuarded(call);
+      result = call.finished?.has(output) ? (output as ToolResult) : await this.present(output, session, maxChars);
+    } catch (error) {
+      result = await this.present(outputOfError(error), session, maxChars);
+    }
+    session.release();
+    if (result.success && result.data !== undefined)
+      this.earlier.keep(session, tool.name, result, this.catalog.storesResults);
+    this.record(tool.name, loggedArguments(call), result, session, startedAt);
+    return result;
+  }
+
+  /** Gets approval and runs the tool, until its deadline or its caller stops it. */
+  private async runGuarded(call: Call): Promise<ToolOutput> {
+    const { tool, args, deadline, parent, caller } = call;
+    const unlink = parent?.whenStopped(deadline.cancel);
+    if (caller.signal?.aborted) deadline.cancel();
+    caller.signal?.addEventListener('abort', deadline.cancel);
+    this.running.add(deadline);
+    let mayHaveWritten = false;
+    try {
+      return await deadline.race(async () => {
+        if (call.isTooDeep)
+          throw new ToolError('too_deep', 'Tools call each other too deeply.', 'Call the innermost tool directly.');
+        const effect = tool.effectOf?.(args) ?? tool.effect;
+        const need = approvalNeed(tool, effect, parent !== undefined);
+        if (need) {
+          await requireApproval(need, { tool, args, context: call }, this.store);
+          call.signal.throwIfAborted();
+        }
+        mayHaveWritten = effect !== 'read';
+        const output = await tool.run(args, call);
+        return typeof output === 'string' ? { content: output } : (output ?? {});
+      });
+    } catch (error) {
+      return outputOfError(error, mayHaveWritten);
+    } finally {
+      deadline.dispose();
+      this.running.delete(deadline);
+      caller.signal?.removeEventListener('abort', deadline.cancel);
+      unlink?.();
+    }
+  }
+
+  /** Redacts before it cuts, so that no secret is split across pages. */
+  private async present(output: ToolOutput, session: Session, maxChars: number): Promise<ToolResult> {
+    const segments = segmentsOf(output, session.secrets);
+    const content =
+      lengthOf(segments) > maxChars
+        ? await this.continuations.cut(segments, maxChars, session)
+        : renderContent(segments);
+    return resultOf(output, content, session.secrets);
+  }
+
+  private record(tool: string, args: string, result: ToolResult, session: Session, startedAt: number): void {
+    this.store.calls.record({
+      at: Date.now(),
+      user: session.user,
+      session: session.id,
+      agent: this.catalog.agent,
+      tool,
+      arguments: args,
+      errorCode: result.error?.code ?? null,
+      durationMs: performance.now() - startedAt,
+      resultChars: result.content.length,
+    });
+  }
+}
+
+const privateNames = new WeakMap<Tool, string[]>();
+
+function loggedArguments({ tool, args, session }: Call): string {
+  let names = privateNames.get(tool);
+  if (!names) {
+    names = [...(tool.privateArguments ?? []), ...Object.keys(tool.inputSchema.properties ?? {}).filter(isSecretName)];
+    privateNames.set(tool, names);
+  }
+  let shown = args;
+  for (const name of names) if (name in args) shown = { ...shown, [name]: REDACTED };
+  return clip(session.secrets.redact(stringifyJson(shown)), MAX_LOGGED_CHARS);
+}

@@ -1,0 +1,132 @@
+import { getProxyForUrl } from 'proxy-from-env';
+import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { ToolError } from '../../core/errors.js';
+import type { Cancellation } from '../../core/tool.js';
+import { VERSION } from '../package.js';
+import type { Engine, Runtime } from '../runtime.js';
+import { BLOCKED, checkResolved, guardedLookup, type Reach, reachOf } from './address-policy.js';
+import { exchange, TransportFailure } from './exchange.js';
+import { type HttpRequest, type HttpResponse, headerOf, isWrite, parseUrl } from './http.js';
+import { CHECK_BEFORE_REPEAT, OUTCOME_UNKNOWN, withRetries } from './retry.js';
+
+export const USER_AGENT = `Toolrig/${VERSION}`;
+
+const MAX_REDIRECTS = 10;
+const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
+const DEFAULT_HEADERS = { 'user-agent': USER_AGENT, accept: '*/*', 'accept-encoding': 'gzip, br' };
+/** Any other header may be a credential under a name we do not know. */
+const HEADERS_FOR_ANY_ORIGIN = new Set([
+  'user-agent',
+  'accept',
+  'accept-encoding',
+  'accept-language',
+  'content-type',
+  'range',
+]);
+/** The call's deadline is the only clock. */
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
+
+/** Every HTTP request of every tool: the address policy, proxies, redirects, retries, cookies and size limits. */
+export class Net {
+  private readonly dispatchers = new Map<string, Dispatcher>();
+  // Reading the environment is slow, and it does not change under a running process.
+  private readonly hasProxy = Object.keys(process.env).some((name) => /^(?:https?|all)_proxy$/i.test(name));
+
+  constructor(private readonly runtime: Runtime) {}
+
+  /** Resolves to the reply whatever its status: see `requireOk`. */
+  async request(first: HttpRequest, call: Cancellation): Promise<HttpResponse> {
+    let request: HttpRequest = { ...first, headers: { ...DEFAULT_HEADERS, ...first.headers } };
+    let response = await this.hop(request, call);
+    try {
+      for (let hops = 0; first.followRedirects !== false && isRedirect(response); hops++) {
+        if (hops === MAX_REDIRECTS) {
+          throw new ToolError(
+            'http_error',
+            `${first.url.host} redirected more than ${MAX_REDIRECTS} times.`,
+            'Check the address.',
+          );
+        }
+        request = this.redirected(request, response);
+        await first.beforeRedirect?.(request.url);
+        response = await this.hop(request, call);
+      }
+    } catch (error) {
+      if (!isWrite(first) || !(error instanceof ToolError) || error.code === OUTCOME_UNKNOWN) throw error;
+      const message = `The request was sent, but its redirect could not be followed, so its outcome is unknown. ${error.message}`;
+      throw new ToolError(OUTCOME_UNKNOWN, message, `${CHECK_BEFORE_REPEAT} ${error.hint}`);
+    }
+    return response;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.dispatchers.values()].map((dispatcher) => dispatcher.destroy()));
+  }
+
+  private async hop(request: HttpRequest, call: Cancellation): Promise<HttpResponse> {
+    const { url, cookies } = request;
+    const reach = reachOf(url, this.runtime.settings.network, request.trustedOrigin);
+    const proxy = this.hasProxy ? getProxyForUrl(url.href) : '';
+    const sent = cookies || url.username ? await withAmbientCredentials(request) : request;
+    const dispatcher = this.dispatcherFor(reach, proxy);
+    const viaProxy = async (): Promise<HttpResponse> => {
+      await checkResolved(url, reach).catch((error) =>
+        Promise.reject(error instanceof ToolError ? error : new TransportFailure(error, false)),
+      );
+      return exchange(dispatcher, sent, call);
+    };
+    const response = await withRetries(sent, call, proxy ? viaProxy : () => exchange(dispatcher, sent, call));
+    const setCookies = response.headers['set-cookie'];
+    if (cookies && setCookies) await cookies.save(url, [setCookies].flat());
+    return response;
+  }
+
+  /** Each reach has its own pool, so that a connection opened under a wider one is never reused under a narrower. */
+  private dispatcherFor(reach: Reach, proxy: string): Dispatcher {
+    const key = proxy || reach;
+    let dispatcher = this.dispatchers.get(key);
+    if (!dispatcher) {
+      dispatcher = proxy
+        ? new ProxyAgent({ ...NO_TIMEOUTS, uri: proxy, proxyTunnel: false })
+        : new Agent({ ...NO_TIMEOUTS, connect: reach === 'trusted' ? {} : { lookup: guardedLookup(reach) } });
+      this.dispatchers.set(key, dispatcher);
+    }
+    return dispatcher;
+  }
+
+  private redirected(request: HttpRequest, response: HttpResponse): HttpRequest {
+    const url = parseUrl(headerOf(response, 'location') ?? '', request.url);
+    const { status } = response;
+    const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+    const isElsewhere = url.origin !== request.url.origin;
+    const kept = ([name]: [string, string]): boolean =>
+      !(becomesGet && name.startsWith('content-')) && (!isElsewhere || HEADERS_FOR_ANY_ORIGIN.has(name));
+    const headers = Object.fromEntries(Object.entries(request.headers ?? {}).filter(kept));
+    if (becomesGet) return { ...request, url, headers, method: 'GET', body: undefined, isWrite: false };
+
+    const body = request.body === undefined ? '' : Buffer.from(request.body).toString();
+    if (isElsewhere && this.runtime.secrets.redact(body) !== body) {
+      const message = `${request.url.host} redirects to ${url.host}, and the request's body holds a secret.`;
+      throw new ToolError(BLOCKED, message, 'If that host is trusted, the operator can point the tool at it directly.');
+    }
+    return { ...request, url, headers };
+  }
+}
+
+function isRedirect(response: HttpResponse): boolean {
+  return REDIRECT_STATUSES.has(response.status) && response.headers.location !== undefined;
+}
+
+/** Adds what belongs to this one address: its cookies, and a user and password written into it. */
+async function withAmbientCredentials(request: HttpRequest): Promise<HttpRequest> {
+  const { url } = request;
+  const headers = { ...request.headers };
+  const cookie = [headers.cookie, await request.cookies?.headerFor(url)].filter(Boolean).join('; ');
+  if (cookie) headers.cookie = cookie;
+  if (url.username) {
+    headers.authorization ??= `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')}`;
+  }
+  return { ...request, headers };
+}
+
+export const net: Engine<Net> = (runtime) => new Net(runtime);

@@ -1,0 +1,67 @@
+import { isAscii } from 'node:buffer';
+import { clip, outside } from '../../core/content.js';
+import { messageOf, ToolError } from '../../core/errors.js';
+import { parseExactJson } from '../../core/json.js';
+import { type HttpResponse, headerOf } from './http.js';
+import { CHECK_BEFORE_REPEAT, OUTCOME_UNKNOWN, retryAfterMs } from './retry.js';
+
+const MAX_EXCERPT_CHARS = 1000;
+
+/** The body as text, by its byte-order mark, the header's charset or its `<meta>`, else as UTF-8. */
+export async function textOf(response: Pick<HttpResponse, 'headers' | 'body'>): Promise<string> {
+  const { decodeBuffer } = await import('encoding-sniffer');
+  const label = /charset\s*=\s*"?([^\s";]+)/i.exec(headerOf(response, 'content-type') ?? '')?.[1];
+  return decodeBuffer(response.body, {
+    transportLayerEncodingLabel: label,
+    defaultEncoding: 'utf-8',
+    maxBytes: 16_384,
+  });
+}
+
+/** The start of a reply, for an error's detail. It ends between words, since half of a secret would not be redacted. */
+export function excerptOf(text: string): string {
+  const plain = text.slice(0, 50_000).replace(/<(script|style)\b.*?<\/\1>|<[a-z!/][^<>]*>/gis, ' ');
+  const words = plain.replace(/\s+/g, ' ').trim();
+  return words.length <= MAX_EXCERPT_CHARS ? words : `${clip(words, MAX_EXCERPT_CHARS).replace(/[^\s",]*$/, '')}…`;
+}
+
+/** The body as JSON, with exact numbers: see `parseExactJson`. */
+export async function jsonOf(response: HttpResponse): Promise<unknown> {
+  // ASCII reads the same in every charset that JSON is sent in, and most replies are ASCII.
+  const text = isAscii(response.body) ? response.body.toString('latin1') : await textOf(response);
+  try {
+    return parseExactJson(text);
+  } catch (error) {
+    const cause =
+      error instanceof RangeError
+        ? messageOf(error)
+        : `it is ${headerOf(response, 'content-type') ?? 'something else'}`;
+    const message = `The reply from ${response.url.host} cannot be read as JSON: ${cause}.`;
+    throw new ToolError('bad_response', message, 'Check the address; for a web page, use another `source`.', {
+      detail: outside(excerptOf(text)),
+    });
+  }
+}
+
+function hintFor(response: HttpResponse): string {
+  const { status } = response;
+  const waitMs = retryAfterMs(response);
+  if (waitMs !== undefined) return `Try again in ${Math.ceil(waitMs / 1000)} s.`;
+  if (status === 429) return 'The service limits the rate: try again later.';
+  if (status >= 500) return 'The service is failing: try again later.';
+  if (status === 401 || status === 403) return 'The credentials are missing, wrong or not allowed to do this.';
+  if (status === 404 || status === 410) return 'Nothing is there: check the id or the address.';
+  return status < 400 ? 'Redirects are not followed for this tool.' : 'Correct the arguments as the reply says.';
+}
+
+/** Throws unless the status is 2xx. A write that the server failed on may still have happened, and is reported so. */
+export async function requireOk(response: HttpResponse, wasWrite = false): Promise<void> {
+  const { status, url } = response;
+  if (status >= 200 && status < 300) return;
+  const { STATUS_CODES } = await import('node:http');
+  const message = `${url.host} answered HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  const extras = { detail: outside(excerptOf(await textOf(response))), metadata: { status } };
+  if (wasWrite && status >= 500)
+    throw new ToolError(OUTCOME_UNKNOWN, `${message}. The outcome is unknown.`, CHECK_BEFORE_REPEAT, extras);
+  throw new ToolError('http_error', `${message}.`, hintFor(response), extras);
+}

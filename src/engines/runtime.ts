@@ -1,0 +1,56 @@
+import { Secrets } from '../core/secrets.js';
+import type { Store } from '../core/store.js';
+import type { Settings } from './settings.js';
+import { openStore } from './store/store.js';
+import { Vault } from './vault.js';
+
+/** Makes the one instance of an engine that a toolkit's tools share. It outlives config reloads. */
+export type Engine<T extends object> = (runtime: Runtime) => T;
+
+interface Closable {
+  close?(): void | Promise<void>;
+}
+
+export interface RuntimeOptions {
+  home: string;
+  storeUrl?: string;
+  warn(message: string): void;
+}
+
+/** What all tools and engines of one toolkit share. */
+export class Runtime {
+  readonly home: string;
+  readonly secrets = new Secrets();
+  readonly store: Store;
+  readonly vault: Vault;
+  /** Tells the operator, on stderr by default. */
+  readonly warn: (message: string) => void;
+  private readonly engines = new Map<Engine<object>, Closable>();
+
+  /** @param settings Replaced on a reload, so engines read it at each use. */
+  constructor(
+    public settings: Settings,
+    options: RuntimeOptions,
+  ) {
+    this.home = options.home;
+    this.warn = (message) => options.warn(this.secrets.redact(message));
+    this.vault = new Vault(options.home);
+    this.store = openStore({ home: options.home, url: options.storeUrl, warn: this.warn });
+  }
+
+  /** The engine's instance, made on first use. Its `close`, if it has one, is called when the toolkit closes. */
+  use<T extends object>(engine: Engine<T>): T {
+    let instance = this.engines.get(engine);
+    if (!instance) {
+      instance = engine(this);
+      this.engines.set(engine, instance);
+    }
+    return instance as T;
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.engines.values()].map(async (engine) => engine.close?.()));
+    this.engines.clear();
+    await this.store.close();
+  }
+}

@@ -1,0 +1,21 @@
+import * as z from 'zod';
+import { networkSettings } from './net/settings.js';
+
+const limits = z.strictObject({
+  max_result_chars: z.int().min(300).default(20_000).describe('Longer results are cut into pages.'),
+  timeout_secs: z.number().positive().default(55).describe('The deadline of a call, unless its tool sets one.'),
+});
+
+/** The keys of an agent file that engines and tools read. Each area keeps its schema in a light file of its own. */
+export const settingsShape = {
+  name: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The agent's name, under which its state is kept. Default: the file's name."),
+  instructions: z.string().optional().describe('Guidance for the model, also sent to MCP clients.'),
+  network: networkSettings.prefault({}).describe('Which addresses tools may reach.'),
+  limits: limits.prefault({}).describe('Limits on every call.'),
+};
+
+export type Settings = z.output<z.ZodObject<typeof settingsShape>> & { name: string };

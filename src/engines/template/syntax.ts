@@ -1,0 +1,81 @@
+/** Splits MiniJinja source into text and tags. MiniJinja offers no access to its own parse. */
+
+export type Token =
+  | { type: 'text'; source: string }
+  | { type: 'expression' | 'statement'; source: string; code: string; open: string; close: string }
+  | { type: 'inert'; source: string };
+
+const STRING_LITERAL = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'/gs;
+const TAG_START = /\{[{%#]/g;
+const INERT = /\{#.*?#\}|\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}/sy;
+
+/** `code` with the inside of each string literal blanked, so that patterns see only syntax. Positions stay the same. */
+export function maskStrings(code: string): string {
+  return code.replace(STRING_LITERAL, (literal) => `"${' '.repeat(literal.length - 2)}"`);
+}
+
+/** The position of the first `closer` that is outside strings and brackets, or -1. */
+export function findCloser(source: string, from: number, closer: string): number {
+  let depth = 0;
+  let quote = '';
+  for (let at = from; at < source.length; at++) {
+    const char = source[at] as string;
+    if (quote) {
+      if (char === '\\') at++;
+      else if (char === quote) quote = '';
+    } else if (depth === 0 && source.startsWith(closer, at)) return at;
+    else if (char === '"' || char === "'") quote = char;
+    else if ('([{'.includes(char)) depth++;
+    else if (')]}'.includes(char)) depth--;
+  }
+  return -1;
+}
+
+function readTag(source: string, start: number): Token {
+  INERT.lastIndex = start;
+  const inert = INERT.exec(source)?.[0];
+  if (inert) return { type: 'inert', source: inert };
+  const isExpression = source[start + 1] === '{';
+  const end = findCloser(source, start + 2, isExpression ? '}}' : '%}');
+  // An unclosed tag is left for MiniJinja to describe.
+  if (end < 0) return { type: 'inert', source: source.slice(start) };
+  const tag = source.slice(start, end + 2);
+  const [, open = '', code = '', close = ''] = /^(..[-+]?)(.*?)([-+]?..)$/s.exec(tag) ?? [];
+  return { type: isExpression ? 'expression' : 'statement', source: tag, code: code.trim(), open, close };
+}
+
+export function tokenize(source: string): Token[] {
+  const tokens: Token[] = [];
+  for (let at = 0; at < source.length; ) {
+    TAG_START.lastIndex = at;
+    const start = TAG_START.exec(source)?.index ?? source.length;
+    const token: Token = start > at ? { type: 'text', source: source.slice(at, start) } : readTag(source, start);
+    tokens.push(token);
+    at += token.source.length;
+  }
+  return tokens;
+}
+
+export function filtersIn(code: string): string[] {
+  return [...maskStrings(code).matchAll(/\|\s*(\w+)/g)].map((match) => match[1] as string);
+}
+
+export function envNamesIn(code: string): string[] {
+  return [...code.matchAll(/\benv_var\(\s*["']([^"']+)["']/g)].map((match) => match[1] as string);
+}
+
+/** An expression that needs no template engine: a variable or an environment variable, through filters with no arguments. */
+export interface PlainExpression {
+  path?: string[];
+  env?: string;
+  filters: string[];
+}
+
+const PLAIN = /^(?:env_var\(\s*["'](\w+)["']\s*\)|([A-Za-z_]\w*(?:\.\w+)*))((?:\s*\|\s*\w+)*)$/;
+const CONSTANTS = /^(?:true|false|none)$/i;
+
+export function parsePlain(code: string): PlainExpression | undefined {
+  const [matched, env, path] = PLAIN.exec(code) ?? [];
+  if (!matched || (path && CONSTANTS.test(path))) return undefined;
+  return { env, path: path?.split('.'), filters: filtersIn(code) };
+}

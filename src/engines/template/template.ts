@@ -1,0 +1,266 @@
+import { ConfigMistake, type KeyPath, messageOf, ToolError } from '../../core/errors.js';
+import { isRecord, toText } from '../../core/json.js';
+import { isSecretName, type Secrets } from '../../core/secrets.js';
+import { suggest } from '../../core/suggest.js';
+import { missingVariable } from '../environment.js';
+import { BUILTIN_FILTERS, type Filter } from './filters.js';
+import { Jinja } from './jinja.js';
+import type { Scope } from './scope.js';
+import { type Piece, type RenderedValue, type Slot, slotFor } from './slot.js';
+import {
+  envNamesIn,
+  filtersIn,
+  findCloser,
+  maskStrings,
+  type PlainExpression,
+  type Token,
+  tokenize,
+} from './syntax.js';
+
+export interface TemplateOptions {
+  /** The place encodes every value itself, so `urlencode` must not do so first. */
+  encodesUrls?: boolean;
+  /** The template is rendered to pieces. */
+  inPieces?: boolean;
+  /** Every environment variable here is a secret, whatever its name. */
+  holdsSecret?: boolean;
+}
+
+interface Rendering {
+  template: Template;
+  scope: Scope;
+  jsonTexts?: Set<unknown>;
+  /** Absent when values go straight into text. */
+  values?: RenderedValue[];
+}
+
+const MARK = '\uFFFF';
+const MAX_RENDERED_CHARS = 32 * 1024 * 1024;
+const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/=.:~-]{20,}$/i;
+
+// Rendering is synchronous, so MiniJinja's callbacks can find their render here.
+let current: Rendering;
+
+const FILTERS: Readonly<Record<string, Filter>> = {
+  ...BUILTIN_FILTERS,
+  urlencode: (value) =>
+    current.template.options.encodesUrls && !isRecord(value) ? value : BUILTIN_FILTERS.urlencode(value),
+  tojson(value) {
+    const text = BUILTIN_FILTERS.tojson(value);
+    current.jsonTexts ??= new Set();
+    current.jsonTexts.add(text);
+    return text;
+  },
+};
+
+function requiredEnv(name: unknown, fallback?: unknown): unknown {
+  const value = current.template.readEnv(String(name)) ?? fallback;
+  if (value === undefined) throw missingVariable(String(name));
+  return value;
+}
+
+function rendered(slot: Slot, value: unknown): RenderedValue {
+  return { slot, value, isJson: current.jsonTexts?.has(value) ?? false };
+}
+
+const FUNCTIONS: Readonly<Record<string, Filter>> = {
+  env_var: requiredEnv,
+  // A callback cannot return an undefined value, but the missing attribute of an object is one.
+  __env_var: (name, fallback) => ({ value: current.template.readEnv(String(name)) ?? fallback }),
+  __state: (scope, key) => ({ value: current.scope.stateValue(toText(scope), toText(key)) }),
+  __emit(index, isDefined, value) {
+    if (!current.values) return toText(value);
+    current.values.push(
+      rendered(current.template.slots[Number(index)] as Slot, isDefined ? (value ?? null) : undefined),
+    );
+    return MARK;
+  },
+};
+
+/** Points `state()`, and an `env_var()` whose absence the template handles, at the callbacks that can give undefined. */
+function allowUndefined(code: string, isStatement: boolean): string {
+  let result = code;
+  for (const match of [...maskStrings(code).matchAll(/(?<![\w.])(state|env_var)\s*\(/g)].reverse()) {
+    const end = findCloser(result, match.index + match[0].length, ')') + 1;
+    const before = result.slice(0, match.index);
+    const isHandled =
+      isStatement || /\bif\s+(?:not\s+)?$/.test(before) || /^\s*(?:\|\s*default|or|is|if)\b/.test(result.slice(end));
+    if (end > 0 && (match[1] === 'state' || isHandled))
+      result = `${before}__${result.slice(match.index, end)}.value${result.slice(end)}`;
+  }
+  return result;
+}
+
+function walk(variables: unknown, path: readonly string[]): unknown {
+  let value = variables;
+  for (const key of path) {
+    if (!(isRecord(value) || (Array.isArray(value) && key !== 'length')) || !Object.hasOwn(value, key))
+      return undefined;
+    value = (value as Record<string, unknown>)[key];
+  }
+  return value;
+}
+
+let sharedJinja: Jinja | undefined;
+
+/** Compiles the templates of one tool. */
+export class Templates {
+  readonly filters: Readonly<Record<string, Filter>>;
+  /** Every template compiled so far, with its place in the config. */
+  readonly all: { template: Template; path: KeyPath }[] = [];
+  private ownJinja: Jinja | undefined;
+
+  constructor(
+    readonly secrets: Secrets,
+    readonly lookups?: Readonly<Record<string, Filter>>,
+  ) {
+    this.filters = lookups ? { ...FILTERS, ...lookups } : FILTERS;
+  }
+
+  get jinja(): Jinja {
+    if (this.lookups) {
+      this.ownJinja ??= new Jinja(this.filters, FUNCTIONS);
+      return this.ownJinja;
+    }
+    sharedJinja ??= new Jinja(FILTERS, FUNCTIONS);
+    return sharedJinja;
+  }
+
+  /** @param path Where a mistake in the template is reported. */
+  compile(source: string, path: KeyPath, options: TemplateOptions = {}): Template {
+    try {
+      const template = new Template(source, this, options);
+      this.all.push({ template, path });
+      return template;
+    } catch (error) {
+      throw new ConfigMistake(
+        path,
+        `${messageOf(error)}.`,
+        error instanceof ConfigMistake ? error.hint : 'Templates are MiniJinja.',
+      );
+    }
+  }
+}
+
+export class Template {
+  readonly tokens: readonly Token[];
+  readonly slots: readonly Slot[];
+  /** Whether it reads an environment variable that holds a secret. */
+  readonly readsSecret: boolean;
+  /** Set unless the template is simple enough to render without MiniJinja, which is ten times slower and slow to load. */
+  private readonly compiled: { name: string; words: ReadonlySet<string> } | undefined;
+
+  constructor(
+    readonly source: string,
+    private readonly owner: Templates,
+    readonly options: TemplateOptions,
+  ) {
+    this.tokens = tokenize(source);
+    this.slots = this.tokens.flatMap((token) =>
+      token.type === 'expression' ? [slotFor(token.code, owner.filters, owner.lookups)] : [],
+    );
+    const envNames = this.tokens.flatMap((token) => ('code' in token ? envNamesIn(token.code) : []));
+    this.readsSecret = envNames.filter((name) => this.isSecret(name, this.readEnv(name) ?? '')).length > 0;
+    const isPlainToken = (token: Token): boolean =>
+      token.type === 'text' || (token.type === 'expression' && token.open + token.close === '{{}}');
+    this.compiled =
+      this.tokens.every(isPlainToken) && this.slots.every((slot) => slot.plain) ? undefined : this.compile();
+  }
+
+  text(scope: Scope): string {
+    if (this.compiled) return this.render({ template: this, scope });
+    let text = '';
+    for (const piece of this.pieces(scope)) text += typeof piece === 'string' ? piece : toText(piece.value);
+    return text;
+  }
+
+  /** A template that is exactly one expression keeps its value's type; any other gives text. */
+  value(scope: Scope): unknown {
+    if (this.tokens.length !== 1 || this.slots.length !== 1) return this.text(scope);
+    const [piece] = this.pieces(scope) as [RenderedValue];
+    return piece.value;
+  }
+
+  pieces(scope: Scope): Piece[] {
+    if (!this.compiled) {
+      current = { template: this, scope };
+      let next = 0;
+      return this.tokens.map((token) =>
+        token.type === 'text' ? token.source : this.evaluate(this.slots[next++] as Slot),
+      );
+    }
+    const values: RenderedValue[] = [];
+    const texts = this.render({ template: this, scope, values }).split(MARK);
+    return texts.flatMap((text, index) => [text, values[index] ?? '']).filter((piece) => piece !== '');
+  }
+
+  readEnv(name: string): string | undefined {
+    const value = process.env[name] || undefined;
+    if (value && this.isSecret(name, value)) this.owner.secrets.add(value);
+    else if (value?.includes('@') && URL.canParse(value)) this.owner.secrets.add(new URL(value).password);
+    return value;
+  }
+
+  /** A base URL or an account name from the environment is no secret, and redacting it would damage results. */
+  private isSecret(name: string, value: string): boolean {
+    return (
+      Boolean(this.options.holdsSecret) ||
+      isSecretName(name) ||
+      (LOOKS_RANDOM.test(value) && !/:\/\/|\.[a-z]+(?::\d+)?$/.test(value))
+    );
+  }
+
+  private evaluate(slot: Slot): RenderedValue {
+    const { env, path = [], filters } = slot.plain as PlainExpression;
+    let value = env ? requiredEnv(env) : walk(current.scope.variables, path);
+    for (const name of filters) value = this.owner.filters[name]?.(value);
+    return rendered(slot, value);
+  }
+
+  /** Rewrites each `{{ x }}` as a call that hands us the value, since MiniJinja has no hook for printing. */
+  private compile(): NonNullable<Template['compiled']> {
+    const { jinja } = this.owner;
+    let index = 0;
+    const rewrite = (token: Token): string => {
+      if (!('code' in token)) return token.source;
+      const unknown = filtersIn(token.code).find((name) => !jinja.hasFilter(name));
+      if (unknown)
+        throw new ConfigMistake(
+          [],
+          `There is no filter "${unknown}"`,
+          suggest(unknown, Object.keys(this.owner.filters)),
+        );
+      const code = allowUndefined(token.code, token.type === 'statement');
+      if (token.type === 'expression') {
+        return `{%${token.open.slice(2)} set __value = ${code} %}{{ __emit(${index++}, __value is defined, __value) ${token.close}`;
+      }
+      if (this.options.inPieces && /^(?:filter|macro|call|endset)\b/.test(code)) {
+        throw new ConfigMistake(
+          [],
+          'Blocks that capture output cannot be used where values are escaped',
+          'Use {% set name = value %}.',
+        );
+      }
+      return `${token.open} ${code} ${token.close}`;
+    };
+    // The source as written goes first, so that a syntax error describes what the author wrote.
+    jinja.add(this.source);
+    return { name: jinja.add(this.tokens.map(rewrite).join('')), words: new Set(this.source.match(/\w+/g)) };
+  }
+
+  private render(rendering: Rendering): string {
+    const { name, words } = this.compiled as NonNullable<Template['compiled']>;
+    // MiniJinja copies all that it is given, so it gets only the variables that the source names.
+    const named = Object.entries(rendering.scope.variables).filter(([key]) => words.has(key));
+    current = rendering;
+    try {
+      const text = this.owner.jinja.render(name, Object.fromEntries(named));
+      if (text.length > MAX_RENDERED_CHARS) throw new RangeError('its output is over 32 MB');
+      return text;
+    } catch (error) {
+      if (error instanceof ToolError) throw error;
+      const message = `The template ${JSON.stringify(this.source.slice(0, 120))} failed: ${messageOf(error)}.`;
+      throw new ToolError('template_error', message, 'Check the arguments that it uses, or mend the template.');
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, scryptSync } from 'node:crypto';
+import { ToolError } from '../core/errors.js';
+import { lazy } from '../core/lazy.js';
+import { keptSecret } from './home.js';
+
+const CIPHER = 'aes-256-gcm';
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+/** Encrypts what the store must not hold in the clear: tokens, cookies and facts. */
+export class Vault {
+  private readonly key: () => Buffer;
+
+  constructor(home: string) {
+    this.key = lazy(() => {
+      const chosen = process.env.TOOLRIG_KEY;
+      // A person may choose a weak key, so it is stretched. The generated one is random already.
+      return chosen
+        ? scryptSync(chosen, 'toolrig', 32)
+        : Buffer.from(hkdfSync('sha256', keptSecret(home, 'key'), 'toolrig', '', 32));
+    });
+  }
+
+  /** Encrypts a JSON value to base64 text. */
+  seal(value: unknown): string {
+    const nonce = randomBytes(NONCE_BYTES);
+    const cipher = createCipheriv(CIPHER, this.key(), nonce);
+    return Buffer.concat([nonce, cipher.update(JSON.stringify(value)), cipher.final(), cipher.getAuthTag()]).toString(
+      'base64',
+    );
+  }
+
+  open<T>(sealed: string): T {
+    const bytes = Buffer.from(sealed, 'base64');
+    const decipher = createDecipheriv(CIPHER, this.key(), bytes.subarray(0, NONCE_BYTES));
+    try {
+      decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+      return JSON.parse(
+        Buffer.concat([decipher.update(bytes.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString(),
+      );
+    } catch {
+      const hint = 'Set TOOLRIG_KEY to the key it was stored with, or restore the `key` file in the home folder.';
+      throw new ToolError('wrong_key', 'A stored value cannot be decrypted with the current key.', hint);
+    }
+  }
+}

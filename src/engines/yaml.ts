@@ -1,0 +1,133 @@
+import { readFileSync } from 'node:fs';
+import {
+  CORE_SCHEMA,
+  defineScalarTag,
+  EVENT_ID,
+  type Event,
+  getScalarValue,
+  intCoreTag,
+  loadAll,
+  mergeTag,
+  parseEvents,
+} from 'js-yaml';
+import { codeOf, type KeyPath, messageOf } from '../core/errors.js';
+
+const MAX_FILE_BYTES = 64 * 1024 * 1024;
+const MAX_EXPANDED_NODES = 2_000_000;
+
+/** A file that cannot be read as YAML. */
+export class YamlFault extends Error {
+  constructor(
+    message: string,
+    readonly hint: string,
+    readonly line?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** An id keeps all its digits, and a postal code its leading zero. */
+const exactInteger = defineScalarTag<unknown>(intCoreTag.tagName, {
+  ...intCoreTag,
+  resolve(source, isExplicit, tagName) {
+    if (/^0\d+$/.test(source)) return source;
+    return /^-?\d{16,}$/.test(source) && !Number.isSafeInteger(Number(source))
+      ? BigInt(source)
+      : intCoreTag.resolve(source, isExplicit, tagName);
+  },
+});
+
+const schema = CORE_SCHEMA.withTags(exactInteger, mergeTag);
+
+/** Aliases share one object, so a short file can stand for billions of nodes. */
+function refuseAliasBomb(documents: unknown[]): void {
+  const waiting: unknown[] = [documents];
+  for (let seen = 0; waiting.length > 0; ) {
+    const node = waiting.pop();
+    if (typeof node !== 'object' || node === null) continue;
+    for (const child of Object.values(node)) {
+      if (++seen > MAX_EXPANDED_NODES)
+        throw new YamlFault(`Its aliases expand to over ${MAX_EXPANDED_NODES} values.`, 'Use fewer nested aliases.');
+      waiting.push(child);
+    }
+  }
+}
+
+function hintForSyntax(line: string): string {
+  if (/(?::|^\s*-)\s+\{[{%]/.test(line)) return 'Put quotes around a value that starts with a template tag.';
+  if (/^\s*\t/.test(line)) return 'Indent with spaces, not tabs.';
+  if (/\}\s+then:/.test(line)) return 'Put `then:` on a line of its own, under `when:`.';
+  return 'Check the indentation, and put quotes around text that holds ": ".';
+}
+
+export function parseYaml(text: string): unknown[] {
+  let documents: unknown[];
+  try {
+    documents = loadAll(text, { schema });
+  } catch (error) {
+    const { reason, mark } = error as { reason?: string; mark?: { line: number } };
+    const line = mark && text.split('\n')[mark.line];
+    throw new YamlFault(
+      `Invalid YAML: ${reason ?? messageOf(error)}.`,
+      hintForSyntax(line ?? ''),
+      mark && mark.line + 1,
+    );
+  }
+  if (text.includes('*')) refuseAliasBomb(documents);
+  return documents;
+}
+
+export function readYamlText(file: string): string {
+  try {
+    const bytes = readFileSync(file);
+    if (bytes.length > MAX_FILE_BYTES) throw new Error('it is over 64 MB');
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA')
+      throw new YamlFault('The file is not UTF-8.', 'Save it as UTF-8.');
+    throw new YamlFault(
+      codeOf(error) === 'ENOENT' ? 'There is no such file.' : `The file cannot be read: ${messageOf(error)}.`,
+      'Check the path.',
+    );
+  }
+}
+
+function skipNode(events: readonly Event[], start: number): number {
+  let depth = 0;
+  let at = start;
+  do {
+    const type = events[at++]?.type;
+    if (type === EVENT_ID.MAPPING || type === EVENT_ID.SEQUENCE || type === EVENT_ID.DOCUMENT) depth++;
+    else if (type === EVENT_ID.POP) depth--;
+  } while (depth > 0 && at < events.length);
+  return at;
+}
+
+function offsetOf(event: Event | undefined): number {
+  if (event?.type === EVENT_ID.SCALAR) return event.valueStart;
+  return event?.type === EVENT_ID.MAPPING || event?.type === EVENT_ID.SEQUENCE ? event.start : -1;
+}
+
+/** Finds the lines of keys. Only a config with a mistake pays for this second parse. */
+export function lineFinder(text: string): (document: number, path: KeyPath) => number {
+  const events = parseEvents(text, {});
+  return (document, path) => {
+    let at = 0;
+    for (let skipped = 0; skipped < document; skipped++) at = skipNode(events, at);
+    let offset = offsetOf(events[++at]);
+    for (const key of path) {
+      const isMapping = events[at]?.type === EVENT_ID.MAPPING;
+      if (!isMapping && events[at]?.type !== EVENT_ID.SEQUENCE) break;
+      const isWanted = (event: Event, index: number): boolean =>
+        isMapping ? event.type === EVENT_ID.SCALAR && getScalarValue(text, event) === String(key) : index === key;
+      let child = at + 1;
+      for (let index = 0; events[child]?.type !== EVENT_ID.POP && !isWanted(events[child] as Event, index); index++) {
+        child = isMapping ? skipNode(events, skipNode(events, child)) : skipNode(events, child);
+      }
+      if (events[child]?.type === EVENT_ID.POP) break;
+      offset = Math.max(offset, offsetOf(events[child]));
+      at = isMapping ? skipNode(events, child) : child;
+    }
+    return text.slice(0, Math.max(0, offset)).split('\n').length;
+  };
+}

@@ -1,0 +1,23 @@
+export * as z from 'zod';
+export type { Answer, AskHandler, AskRequest, Question } from './core/asking.js';
+export { type Content, outside } from './core/content.js';
+export { ConfigError, ConfigMistake, ToolError } from './core/errors.js';
+export type { ToolFailure, ToolResult, VisualBlock } from './core/result.js';
+export {
+  defineTool,
+  type Effect,
+  type JsonSchema,
+  type Progress,
+  type Tool,
+  type ToolContext,
+  type ToolOutput,
+} from './core/tool.js';
+export type { ConfigSource } from './toolkit/agent-source.js';
+export {
+  type CallOptions,
+  loadToolkit,
+  type Toolkit,
+  type ToolkitOptions,
+  type ToolListing,
+} from './toolkit/toolkit.js';
+export { defineKind, type Kind, type KindHost } from './tools/kind.js';

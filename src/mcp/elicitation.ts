@@ -1,0 +1,115 @@
+import { randomUUID } from 'node:crypto';
+import {
+  type ElicitRequestFormParams,
+  type ElicitResult,
+  type InputRequiredResult,
+  inputRequired,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import type { Answer, AskHandler, AskRequest } from '../core/asking.js';
+import { isRecord } from '../core/json.js';
+import type { ToolResult } from '../core/result.js';
+
+/** How long a call waits in memory for a person. Its request stays open in the store after that. */
+const PATIENCE_MS = 10 * 60_000;
+
+// A form with no field is one that some clients accept without showing it.
+const YES_OR_NO = { type: 'object', properties: { approve: { type: 'boolean', title: 'Approve', default: true } } };
+
+function formOf({ message, schema }: AskRequest): ElicitRequestFormParams {
+  return {
+    mode: 'form',
+    message,
+    requestedSchema: (schema ?? YES_OR_NO) as ElicitRequestFormParams['requestedSchema'],
+  };
+}
+
+/** Clients also decline without showing anything, so only an accepted form is a person's word. */
+function answerOf({ schema }: AskRequest, reply: unknown): Answer | undefined {
+  const { action, content = {} } = (isRecord(reply) ? reply : {}) as Partial<ElicitResult>;
+  if (action !== 'accept' || !isRecord(content)) return undefined;
+  return schema ? { approved: true, values: content } : { approved: (content.approve ?? true) === true };
+}
+
+export function canElicit(capabilities: unknown): boolean {
+  const elicitation = isRecord(capabilities) ? capabilities.elicitation : undefined;
+  return isRecord(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
+}
+
+/** The 2025 revisions: the server sends a request of its own in the middle of the call. */
+export function askByRequest({ mcpReq }: ServerContext): AskHandler {
+  return (request, { signal }) =>
+    mcpReq.send({ method: 'elicitation/create', params: formOf(request) }, { signal, timeout: PATIENCE_MS }).then(
+      (reply) => answerOf(request, reply),
+      () => undefined,
+    );
+}
+
+interface OpenQuestion {
+  request: AskRequest;
+  settle(answer: Answer | undefined): void;
+}
+
+/**
+ * The 2026 revision: a question ends the request, and the client sends a new one with the answer.
+ * The call itself stays suspended in between, so that nothing it has done runs twice.
+ */
+export class RoundTripCall {
+  private readonly controller = new AbortController();
+  private readonly open: OpenQuestion[] = [];
+  private onQuestion: (() => void) | undefined;
+  private expiry: NodeJS.Timeout | undefined;
+  private readonly result: Promise<ToolResult>;
+
+  constructor(
+    private readonly suspended: Map<string, RoundTripCall>,
+    /** The caller and the tool, which the next round must match. */
+    readonly binding: string,
+    /** The request now being answered. */
+    public context: ServerContext,
+    start: (call: RoundTripCall) => Promise<ToolResult>,
+  ) {
+    this.result = start(this);
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  readonly onAsk: AskHandler = (request) =>
+    new Promise((settle) => {
+      this.open.push({ request, settle });
+      this.onQuestion?.();
+    });
+
+  /** Gives the suspended call the answer that `context` carries. */
+  resume(context: ServerContext): void {
+    clearTimeout(this.expiry);
+    this.context = context;
+    const question = this.open.shift();
+    question?.settle(answerOf(question.request, context.mcpReq.inputResponses?.answer));
+  }
+
+  /** The call's result, or its next question. */
+  async next(): Promise<ToolResult | InputRequiredResult> {
+    const { signal } = this.context.mcpReq;
+    const cancel = (): void => this.controller.abort();
+    signal.addEventListener('abort', cancel);
+    const asked = new Promise<undefined>((resolve) => {
+      this.onQuestion = () => resolve(undefined);
+      if (this.open.length > 0) resolve(undefined);
+    });
+    const result = await Promise.race([this.result, asked]);
+    signal.removeEventListener('abort', cancel);
+    if (result) return result;
+
+    const requestState = randomUUID();
+    this.suspended.set(requestState, this);
+    this.expiry = setTimeout(() => {
+      this.suspended.delete(requestState);
+      cancel();
+    }, PATIENCE_MS).unref();
+    const { request } = this.open[0] as OpenQuestion;
+    return inputRequired({ inputRequests: { answer: inputRequired.elicit(formOf(request)) }, requestState });
+  }
+}

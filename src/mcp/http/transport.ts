@@ -1,0 +1,127 @@
+import type { OutgoingHttpHeaders, ServerResponse } from 'node:http';
+import type {
+  JSONRPCMessage,
+  JSONRPCRequest,
+  RequestId,
+  Transport,
+  TransportSendOptions,
+} from '@modelcontextprotocol/server';
+import { sendJson } from './reply.js';
+
+const KEEP_ALIVE_MS = 20_000;
+
+/** One HTTP response: plain JSON if the answer is all it carries, else a stream of events. */
+export class Exchange {
+  private isStreaming = false;
+
+  /** @param unanswered How many requests the response must answer. A 2025-03-26 batch holds several. */
+  constructor(
+    readonly response: ServerResponse,
+    private unanswered: number,
+    private readonly headers?: OutgoingHttpHeaders,
+  ) {}
+
+  stream(): void {
+    if (this.isStreaming) return;
+    this.isStreaming = true;
+    const { response } = this;
+    response.writeHead(200, {
+      ...this.headers,
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-cache',
+      'x-accel-buffering': 'no',
+    });
+    response.flushHeaders();
+    const keepAlive = setInterval(() => this.write(': keep-alive\n\n'), KEEP_ALIVE_MS).unref();
+    response.once('close', () => clearInterval(keepAlive));
+  }
+
+  event(message: JSONRPCMessage): void {
+    this.stream();
+    this.write(`event: message\ndata: ${JSON.stringify(message)}\n\n`);
+  }
+
+  /** Settles one request: with its answer, or with none if it was cancelled. */
+  answer(message?: JSONRPCMessage): void {
+    if (message && !this.isStreaming) {
+      sendJson(this.response, 200, message, this.headers);
+      return;
+    }
+    this.stream();
+    if (message) this.event(message);
+    if (--this.unanswered <= 0) this.response.end();
+  }
+
+  private write(text: string): void {
+    if (!this.response.writableEnded && !this.response.destroyed) this.response.write(text);
+  }
+}
+
+interface Open<T> {
+  exchange: Exchange;
+  clientId: RequestId;
+  sender: T;
+}
+
+/**
+ * Carries messages between node:http and an SDK server. The SDK's own transport costs as much as the rest of a call,
+ * for its web streams. Requests are renumbered, so that clients which share a server cannot collide.
+ */
+export class HttpTransport<Sender = undefined> implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  /** The stream for messages that belong to no request. */
+  standalone: Exchange | undefined;
+  private readonly open = new Map<RequestId, Open<Sender>>();
+  private lastId = 0;
+
+  get isBusy(): boolean {
+    return this.open.size > 0 || this.standalone !== undefined;
+  }
+
+  async start(): Promise<void> {}
+
+  /** Hands a request to the server, and returns the id by which the server knows it. */
+  request(message: JSONRPCRequest, exchange: Exchange, sender: Sender): number {
+    const id = ++this.lastId;
+    this.open.set(id, { exchange, clientId: message.id, sender });
+    this.onmessage?.({ ...message, id });
+    return id;
+  }
+
+  senderOf(id: RequestId): Sender | undefined {
+    return this.open.get(id)?.sender;
+  }
+
+  idOf(clientId: unknown): RequestId | undefined {
+    return [...this.open].find(([, open]) => open.clientId === clientId)?.[0];
+  }
+
+  /** The server answers no cancelled request, so its response is ended here. */
+  cancel(id: RequestId): void {
+    const open = this.open.get(id);
+    if (!open) return;
+    this.open.delete(id);
+    this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
+    open.exchange.answer();
+  }
+
+  async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+    if ('method' in message) {
+      const related = options?.relatedRequestId;
+      (related === undefined ? this.standalone : this.open.get(related)?.exchange)?.event(message);
+      return;
+    }
+    const id = message.id as RequestId;
+    const open = this.open.get(id);
+    this.open.delete(id);
+    open?.exchange.answer({ ...message, id: open.clientId });
+  }
+
+  async close(): Promise<void> {
+    for (const { exchange } of this.open.values()) exchange.answer();
+    this.open.clear();
+    this.standalone?.answer();
+    this.onclose?.();
+  }
+}

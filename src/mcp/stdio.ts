@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { type JSONRPCMessage, ProtocolErrorCode, type Transport } from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { Toolkit } from '../toolkit/toolkit.js';
+import { McpServers } from './server.js';
+import { MAX_MESSAGE_BYTES, parseMessage } from './wire.js';
+
+/** A client that pipes its requests and closes the pipe still gets answers that come this soon. */
+const LAST_ANSWERS_MS = 1500;
+
+/** One JSON message a line. The SDK's own transport would round 64-bit arguments, and validates each message twice. */
+class LineTransport implements Transport {
+  onclose?: () => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  private partial = '';
+  private isSkippingLine = false;
+  private unanswered = 0;
+  private hasEnded = false;
+
+  constructor(
+    private readonly write: (text: string) => void,
+    private readonly onEnd: () => void,
+  ) {}
+
+  async start(): Promise<void> {
+    process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.read(chunk));
+    process.stdin.once('end', () => this.end()).once('error', () => this.end());
+  }
+
+  async send(message: JSONRPCMessage): Promise<void> {
+    this.write(`${JSON.stringify(message)}\n`);
+    if (!('method' in message) && --this.unanswered <= 0 && this.hasEnded) this.onEnd();
+  }
+
+  async close(): Promise<void> {
+    this.onclose?.();
+  }
+
+  private end(): void {
+    this.read('\n');
+    this.hasEnded = true;
+    setTimeout(this.onEnd, this.unanswered > 0 ? LAST_ANSWERS_MS : 0);
+  }
+
+  private read(chunk: string): void {
+    let start = 0;
+    for (let end = chunk.indexOf('\n'); end >= 0; end = chunk.indexOf('\n', start)) {
+      const line = this.partial + chunk.slice(start, end);
+      if (!this.isSkippingLine && line.trim() !== '') this.deliver(line);
+      this.partial = '';
+      this.isSkippingLine = false;
+      start = end + 1;
+    }
+    if (!this.isSkippingLine) this.partial += chunk.slice(start);
+    if (this.partial.length <= MAX_MESSAGE_BYTES) return;
+    this.partial = '';
+    this.isSkippingLine = true;
+    this.refuse(ProtocolErrorCode.InvalidRequest, `The message is over the limit of ${MAX_MESSAGE_BYTES} bytes.`);
+  }
+
+  private deliver(line: string): void {
+    let message: JSONRPCMessage;
+    try {
+      message = parseMessage(line);
+      if ('method' in message && 'id' in message) this.unanswered++;
+    } catch {
+      this.refuse(ProtocolErrorCode.ParseError, 'Each line must be one JSON-RPC message.');
+      return;
+    }
+    this.onmessage?.(message);
+  }
+
+  private refuse(code: number, message: string): void {
+    this.write(`${JSON.stringify({ jsonrpc: '2.0', error: { code, message } })}\n`);
+  }
+}
+
+/** Serves one client on stdin and `write`. Resolves when the client has gone. */
+export function serveOverStdio(
+  kit: Toolkit,
+  write: (text: string) => void,
+  caller: { user: string; session?: string },
+): Promise<void> {
+  const servers = new McpServers(kit);
+  const identity = { user: caller.user, session: caller.session ?? `stdio-${randomUUID()}` };
+  return new Promise((resolve) => {
+    serveStdio(() => servers.connected(identity), { transport: new LineTransport(write, resolve) });
+  });
+}

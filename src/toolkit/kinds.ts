@@ -1,0 +1,18 @@
+import type { Kind } from '../tools/kind.js';
+
+/** Loaded on demand, so that start-up imports only what the config names. */
+export type KindTable = Readonly<Record<string, () => Promise<Kind>>>;
+
+/** What may follow `kind:` in a tool file. */
+export const KINDS: KindTable = {
+  state_tool: async () => (await import('../tools/state/state-tool.js')).stateTool,
+};
+
+/** What may be named under `tools:` in an agent file. */
+export const BUILTINS: KindTable = {};
+
+/** Keys of an agent file that map names to configs of one kind. */
+export const NAMED_SECTIONS: KindTable = {};
+
+/** Keys of an agent file that list configs of one kind. */
+export const LISTED_SECTIONS: KindTable = {};

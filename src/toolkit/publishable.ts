@@ -1,0 +1,80 @@
+import { ConfigMistake, type KeyPath } from '../core/errors.js';
+import { isRecord, plainJson } from '../core/json.js';
+import { suggest } from '../core/suggest.js';
+import type { JsonSchema, Tool } from '../core/tool.js';
+
+const TOOL_NAME = /^[A-Za-z0-9_-]{1,64}$/;
+/** Clients put a prefix such as `mcp__toolrig__` before the name, within the same 64 characters. */
+const COMFORTABLE_NAME_LENGTH = 50;
+const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
+const ANY_ITEM: JsonSchema = { anyOf: ['string', 'number', 'boolean', 'object'].map((type) => ({ type })) };
+
+type Warn = (key: KeyPath, message: string) => void;
+
+function checkedSchema(schema: unknown, path: KeyPath, warn: Warn): JsonSchema {
+  if (!isRecord(schema)) throw new ConfigMistake(path, 'Must be a JSON Schema, such as { type: string }.');
+  const { type, properties, required, items } = schema as JsonSchema;
+  const types = Array.isArray(type) ? type : [type ?? 'object'];
+  const unknownType = types.find((name) => !TYPES.includes(name));
+  if (unknownType !== undefined)
+    throw new ConfigMistake(
+      [...path, 'type'],
+      `There is no type "${unknownType}".`,
+      suggest(String(unknownType), TYPES),
+    );
+  if (required !== undefined && !Array.isArray(required)) {
+    throw new ConfigMistake(
+      [...path, 'required'],
+      'Must be a list of names, beside `properties`.',
+      'For example: required: [id].',
+    );
+  }
+  const checked: JsonSchema = { ...schema };
+  if (isRecord(properties)) {
+    const members = Object.entries(properties).map(([name, member]) => [
+      name,
+      checkedSchema(member, [...path, 'properties', name], warn),
+    ]);
+    checked.properties = Object.fromEntries(members);
+  }
+  if (isRecord(items) && Object.keys(items).length > 0) checked.items = checkedSchema(items, [...path, 'items'], warn);
+  else if (types.includes('array') && !schema.prefixItems) {
+    warn(
+      path,
+      'Some clients refuse an array with no typed `items`, so it is published as a list of text, numbers, booleans or objects.',
+    );
+    checked.items = ANY_ITEM;
+  }
+  return checked;
+}
+
+/** The tool with a name and a schema that every client takes. Throws a `ConfigMistake` where that cannot be. */
+export function publishable(tool: Tool, warn: Warn): Tool {
+  if (!tool.name) throw new ConfigMistake(['name'], 'This key is required.', 'Add it.');
+  if (!TOOL_NAME.test(tool.name)) {
+    throw new ConfigMistake(
+      ['name'],
+      `Model APIs refuse the name "${tool.name}".`,
+      'Use at most 64 letters, digits, "_" and "-".',
+    );
+  }
+  if (tool.name.length > COMFORTABLE_NAME_LENGTH)
+    warn(['name'], "With a client's prefix, this name may pass the limit of 64 characters.");
+  const schema = tool.inputSchema;
+  const combinator = ['anyOf', 'oneOf', 'allOf'].find((keyword) => keyword in schema);
+  if (combinator) {
+    throw new ConfigMistake(
+      ['parameters', combinator],
+      'Clients refuse this at the top of a schema.',
+      'List every argument under `properties`.',
+    );
+  }
+  if (schema.type !== 'object')
+    throw new ConfigMistake(['parameters', 'type'], 'The arguments must be an object.', 'Use `type: object`.');
+  const stray = Object.entries(schema).find(
+    ([key, value]) => !/^\$|roperties$/.test(key) && isRecord(value) && 'type' in value,
+  );
+  if (stray)
+    throw new ConfigMistake(['parameters', stray[0]], 'This looks like an argument.', 'Put it under `properties`.');
+  return { ...tool, inputSchema: plainJson(checkedSchema(schema, ['parameters'], warn)) as JsonSchema };
+}

@@ -1,0 +1,202 @@
+import { userInfo } from 'node:os';
+import type { AskHandler, Questions } from '../core/asking.js';
+import type { Caller } from '../core/call.js';
+import { explain, ToolError } from '../core/errors.js';
+import { lazy } from '../core/lazy.js';
+import { outputOfError, resultOf } from '../core/outcome.js';
+import { Pipeline } from '../core/pipeline.js';
+import type { ToolResult } from '../core/result.js';
+import { type Session, Sessions } from '../core/session.js';
+import type { JsonSchema, Tool } from '../core/tool.js';
+import { resolveHome } from '../engines/home.js';
+import { Runtime } from '../engines/runtime.js';
+import type { Settings } from '../engines/settings.js';
+import type { ConfigSource } from './agent-source.js';
+import { catalogOf, type Extensions, keepLastGood, type Loaded, type LoadFailure, loadConfig } from './load.js';
+import { formatProblem } from './origin.js';
+import { ConfigWatcher } from './watch.js';
+
+export interface ToolkitOptions extends Extensions {
+  /** The data folder. Default: `TOOLRIG_HOME`, else the platform's user data folder. */
+  home?: string;
+  /** The store's URL. Default: `TOOLRIG_STORE`, else a SQLite file in the data folder. */
+  store?: string;
+  /** Puts approvals and questions to a person. */
+  onAsk?: AskHandler;
+  /** Hears of tools that did not load, and of other faults that fail no call. Default: stderr. */
+  onWarning?(message: string): void;
+  /** Reloads when a config file changes. */
+  watch?: boolean;
+}
+
+export interface CallOptions extends Omit<Caller, 'session'> {
+  /** Default: the OS user. */
+  user?: string;
+  /** Default: `default`. */
+  session?: string;
+}
+
+export interface ToolListing {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+}
+
+const MAX_IDENTITY_CHARS = 200;
+
+/** A container may run under a user id that has no name. */
+export const osUser = lazy((): string => {
+  try {
+    return userInfo().username;
+  } catch {
+    return `uid-${process.getuid?.()}`;
+  }
+});
+
+function checkedIdentity(what: string, id: string): string {
+  if (typeof id === 'string' && id !== '' && id.length <= MAX_IDENTITY_CHARS && !/[\p{Cc}\p{Cs}]/u.test(id)) return id;
+  throw new ToolError(
+    'invalid_identity',
+    `The ${what} must be text of 1 to ${MAX_IDENTITY_CHARS} characters.`,
+    `Give a valid ${what}.`,
+  );
+}
+
+/** The tools of one config, and the way to call them. */
+export class Toolkit {
+  readonly runtime: Runtime;
+  readonly sessions: Sessions;
+  private readonly pipeline: Pipeline;
+  private readonly reloadListeners = new Set<() => void>();
+  private readonly watcher: ConfigWatcher | undefined;
+  private reloading: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly source: ConfigSource,
+    private readonly options: ToolkitOptions,
+    private loaded: Loaded,
+  ) {
+    this.runtime = loaded.runtime;
+    this.sessions = new Sessions(this.runtime.secrets);
+    this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store);
+    this.watcher = options.watch ? new ConfigWatcher(() => void this.reload()) : undefined;
+    this.announce();
+  }
+
+  get settings(): Settings {
+    return this.loaded.settings;
+  }
+
+  /** The declarations that gave no tool. */
+  get failures(): readonly LoadFailure[] {
+    return this.loaded.failures;
+  }
+
+  /** Approvals and questions that wait for a person. */
+  get questions(): Questions {
+    return this.pipeline.questions;
+  }
+
+  /** Every tool, also those that are not listed yet. */
+  get tools(): readonly Tool[] {
+    return this.pipeline.catalog.tools;
+  }
+
+  tool(name: string): Tool | undefined {
+    return this.pipeline.catalog.byName.get(name);
+  }
+
+  session({ user = osUser(), session = 'default' }: Pick<CallOptions, 'user' | 'session'> = {}): Session {
+    return this.sessions.open(checkedIdentity('user', user), checkedIdentity('session', session));
+  }
+
+  /** The tools that a caller's model should be shown now. */
+  listed(options: CallOptions = {}): Tool[] {
+    const { revealed } = this.session(options);
+    return this.pipeline.toolsFor(options).filter((tool) => !tool.hidden || revealed.has(tool.name));
+  }
+
+  list(options?: CallOptions): ToolListing[] {
+    return this.listed(options).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  }
+
+  /** Never rejects: a failure is a result. */
+  call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<ToolResult> {
+    const { signal, onAsk = this.options.onAsk, onProgress, answerWithinMs, permits } = options;
+    try {
+      return this.pipeline.call(name, args, {
+        session: this.session(options),
+        signal,
+        onAsk,
+        onProgress,
+        answerWithinMs,
+        permits,
+      });
+    } catch (error) {
+      return Promise.resolve(resultOf(outputOfError(error), `Error: ${explain(error)}`, this.runtime.secrets));
+    }
+  }
+
+  /** Reads the config again. What is broken in it keeps its last good form. Resolves to whether anything was taken over. */
+  reload(): Promise<boolean> {
+    const reloaded = this.reloading.then(async () => {
+      try {
+        const next = await loadConfig(this.source, this.options, () => this.runtime);
+        keepLastGood(next, this.loaded);
+        this.loaded = next;
+      } catch (error) {
+        this.runtime.warn(`The last good config stays in use. ${explain(error)}`);
+        return false;
+      }
+      this.runtime.settings = this.loaded.settings;
+      this.pipeline.catalog = catalogOf(this.loaded);
+      this.announce();
+      for (const listener of this.reloadListeners) listener();
+      return true;
+    });
+    this.reloading = reloaded;
+    return reloaded;
+  }
+
+  onReload(listener: () => void): () => void {
+    this.reloadListeners.add(listener);
+    return () => this.reloadListeners.delete(listener);
+  }
+
+  /** Cancels running calls, stops browsers and connections, and writes the call log. */
+  async close(): Promise<void> {
+    this.watcher?.close();
+    await this.pipeline.close();
+    await this.sessions.close();
+    await this.runtime.close();
+  }
+
+  private announce(): void {
+    const { warnings, failures, files } = this.loaded;
+    for (const warning of warnings) this.runtime.warn(formatProblem(warning));
+    for (const { name, error } of failures) this.runtime.warn(`${name ?? 'A tool'} did not load. ${error}`);
+    this.watcher?.follow(files);
+  }
+}
+
+/**
+ * Loads an agent file, a tool file, a folder of tool files, or an object with the same keys.
+ * Rejects with a `ConfigError` if the agent itself is unusable; a broken tool only joins `failures`.
+ *
+ * @example
+ * const kit = await loadToolkit('agent.yaml');
+ * const result = await kit.call('get_issue', { id: 7 });
+ * await kit.close();
+ */
+export async function loadToolkit(source?: ConfigSource, options: ToolkitOptions = {}): Promise<Toolkit> {
+  const runtimeOptions = {
+    home: resolveHome(options.home),
+    storeUrl: options.store ?? (process.env.TOOLRIG_STORE || undefined),
+    warn: options.onWarning ?? ((message: string) => void process.stderr.write(`toolrig: ${message}\n`)),
+  };
+  return new Toolkit(
+    source,
+    options,
+    await loadConfig(source, options, (settings) => new Runtime(settings, runtimeOptions)),
+  );
+}
