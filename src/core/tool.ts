@@ -1,5 +1,6 @@
 import type { Answer, Question } from './asking.js';
 import type { Content } from './content.js';
+import type { ResourceSource } from './resources.js';
 import type { ToolFailure, ToolResult, VisualBlock } from './result.js';
 import type { Session } from './session.js';
 
@@ -96,6 +97,8 @@ export interface Tool<Args = Arguments> {
   privateArguments?: readonly string[];
   /** Added to the MCP server's instructions, once however many tools carry the same text. */
   instructions?: string;
+  /** Served to MCP clients whose caller may call this tool. */
+  resources?: ResourceSource;
   title?: string;
   /** Passed on to clients untouched. */
   ui?: unknown;

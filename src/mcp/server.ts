@@ -14,6 +14,7 @@ import { VERSION } from '../engines/package.js';
 import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
 import { askByRequest, canElicit, RoundTripCall } from './elicitation.js';
 import { ProgressReporter } from './progress.js';
+import { serveResources } from './resources.js';
 import { describeTool, toCallResult } from './wire.js';
 
 /** Who a request is from. It never comes from a model's arguments. */
@@ -46,6 +47,7 @@ export class McpServers {
     server.setRequestHandler('tools/call', ({ params }, context) =>
       this.call(params, context, identify(context), server),
     );
+    serveResources(server, kit, identify);
     return server;
   }
 
