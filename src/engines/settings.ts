@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { storageSettings } from './files/settings.js';
 import { networkSettings } from './net/settings.js';
 
 const limits = z.strictObject({
@@ -15,6 +16,7 @@ export const settingsShape = {
     .describe("The agent's name, under which its state is kept. Default: the file's name."),
   instructions: z.string().optional().describe('Guidance for the model, also sent to MCP clients.'),
   network: networkSettings.prefault({}).describe('Which addresses tools may reach.'),
+  storage: storageSettings.prefault({}).describe('Limits on scratch folders.'),
   limits: limits.prefault({}).describe('Limits on every call.'),
 };
 

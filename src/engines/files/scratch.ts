@@ -1,0 +1,68 @@
+import { lstat, mkdir, open, readdir, realpath, rm, utimes } from 'node:fs/promises';
+import { join, parse } from 'node:path';
+import { codeOf, messageOf } from '../../core/errors.js';
+import type { Session } from '../../core/session.js';
+import type { Engine, Runtime } from '../runtime.js';
+import { nameForId, safeFileName } from './paths.js';
+
+const DAY_MS = 24 * 60 * 60_000;
+const SWEEP_MS = 60 * 60_000;
+
+type Owner = Pick<Session, 'user' | 'id'>;
+
+/** One private folder for each session. */
+class ScratchFolders {
+  private readonly root: string;
+  private sweptAt = 0;
+  private sweeping: Promise<void> | undefined;
+
+  constructor(private readonly runtime: Runtime) {
+    this.root = join(runtime.home, 'scratch');
+  }
+
+  /** The real path of the session's folder, which exists afterwards and counts as used now. */
+  async folderOf(session: Owner): Promise<string> {
+    if (Date.now() - this.sweptAt > SWEEP_MS) {
+      this.sweptAt = Date.now();
+      this.sweeping = this.sweep();
+    }
+    // A sweep must not delete a folder that has just been handed out.
+    await this.sweeping;
+    const folder = join(this.root, nameForId(session.user), nameForId(session.id));
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await utimes(folder, new Date(), new Date());
+    return realpath(folder);
+  }
+
+  /** Makes an empty file in the session's folder and returns its path. A name that is taken gets a number. */
+  async newFile(session: Owner, wantedName: string): Promise<string> {
+    const folder = await this.folderOf(session);
+    const { name, ext } = parse(safeFileName(wantedName));
+    for (let copy = 1; ; copy++) {
+      const path = join(folder, copy === 1 ? `${name}${ext}` : `${name}-${copy}${ext}`);
+      try {
+        await (await open(path, 'wx', 0o600)).close();
+        return path;
+      } catch (error) {
+        if (codeOf(error) !== 'EEXIST') throw error;
+      }
+    }
+  }
+
+  private async sweep(): Promise<void> {
+    const oldest = Date.now() - this.runtime.settings.storage.scratch_days * DAY_MS;
+    const childrenOf = async (folder: string): Promise<string[]> =>
+      (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
+    for (const userFolder of await childrenOf(this.root)) {
+      for (const folder of await childrenOf(userFolder)) {
+        try {
+          if ((await lstat(folder)).mtimeMs < oldest) await rm(folder, { recursive: true, force: true });
+        } catch (error) {
+          if (codeOf(error) !== 'ENOENT') this.runtime.warn(`An old scratch folder stays: ${messageOf(error)}`);
+        }
+      }
+    }
+  }
+}
+
+export const scratch: Engine<ScratchFolders> = (runtime) => new ScratchFolders(runtime);
