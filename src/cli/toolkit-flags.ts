@@ -1,9 +1,10 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Toolkit, ToolkitOptions } from '../toolkit/toolkit.js';
 
 export interface ToolkitFlags {
   config?: string;
   store?: string;
+  tools?: string;
   allowPrivate?: boolean;
   allowHost?: string[];
 }
@@ -15,6 +16,11 @@ export function withToolkitFlags(command: Command): Command {
   return command
     .option('-c, --config <path>', 'an agent file, a tool file or a folder of them (default: TOOLRIG_CONFIG)')
     .option('--store <url>', 'where state is kept (default: TOOLRIG_STORE, else a file in TOOLRIG_HOME)')
+    .addOption(
+      new Option('--tools <profile>', 'which tools are listed')
+        .choices(['auto', 'core', 'forms', 'research', 'all', 'search'])
+        .env('TOOLRIG_TOOLS'),
+    )
     .option('--allow-private', 'let tools reach loopback and private addresses')
     .option('--allow-host <host>', 'let tools reach this private host or host:port (repeatable)', collect);
 }
@@ -25,6 +31,7 @@ export const configPathOf = (flags: ToolkitFlags): string | undefined =>
 /** The flags as keys of an agent file. */
 function overridesOf(flags: ToolkitFlags): Record<string, unknown> {
   return {
+    profile: flags.tools,
     network: { allow_private: flags.allowPrivate, allow_hosts: flags.allowHost },
   };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { embeddingsSettings } from './embeddings/settings.js';
 import { storageSettings } from './files/settings.js';
 import { networkSettings } from './net/settings.js';
 
@@ -17,6 +18,15 @@ export const settingsShape = {
   instructions: z.string().optional().describe('Guidance for the model, also sent to MCP clients.'),
   network: networkSettings.prefault({}).describe('Which addresses tools may reach.'),
   storage: storageSettings.prefault({}).describe('Limits on scratch folders.'),
+  profile: z
+    .enum(['auto', 'core', 'forms', 'research', 'all', 'search'])
+    .optional()
+    .describe(
+      "Which tools are listed: a profile of the browser's, or `search` for `tool_search`, `use_tool` and `run` alone.",
+    ),
+  embeddings: embeddingsSettings
+    .optional()
+    .describe('A model that lets searches match by meaning as well as by words.'),
   limits: limits.prefault({}).describe('Limits on every call.'),
 };
 
