@@ -70,6 +70,7 @@ function readDay(
     throw new Unreadable(
       original,
       'is ambiguous; set `locale` (such as en-US or en-GB) to say whether the day comes first',
+      true,
     );
   return putsDayFirst(locale) ? [third, second, first] : [third, first, second];
 }

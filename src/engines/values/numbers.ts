@@ -39,7 +39,7 @@ export function readNumber(text: string, locale?: string): number | ExactNumber 
   const digits = mantissa.replace(/[^\d.,]/g, '');
   const mark = inferDecimalMark(digits, digits !== mantissa) ?? (locale && decimalMarkOf(locale));
   if (mark === undefined)
-    throw new Unreadable(text, 'is ambiguous; set `locale` (such as en or de) to say which mark is decimal');
+    throw new Unreadable(text, 'is ambiguous; set `locale` (such as en or de) to say which mark is decimal', true);
   const [whole = '', fraction, extra] = mark ? digits.split(mark) : [digits];
   if (extra !== undefined || !/^(?:\d*|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3})$/.test(whole))
     throw new Unreadable(text, 'is not a number');
