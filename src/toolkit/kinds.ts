@@ -6,6 +6,8 @@ export type KindTable = Readonly<Record<string, () => Promise<Kind>>>;
 /** What may follow `kind:` in a tool file. */
 export const KINDS: KindTable = {
   state_tool: async () => (await import('../tools/state/state-tool.js')).stateTool,
+  geo_tool: async () => (await import('../tools/places/geo-tool.js')).geoTool,
+  rasp_tool: async () => (await import('../tools/places/rasp-tool.js')).raspTool,
 };
 
 /** What may be named under `tools:` in an agent file. */

@@ -24,9 +24,9 @@ const WAIT_AFTER_429_MS = 30_000;
 const LONGEST_WAIT_MS = 5000;
 
 /** The address of `path` on a server, whether or not the configured URL already ends in one of its `endpoints`. */
-export function endpointUrl(base: string, path: string, query: Record<string, unknown>, endpoints: RegExp): URL {
+export function endpointUrl(base: string, path: string, query: Record<string, unknown>, endpoints?: RegExp): URL {
   const url = new URL(base);
-  url.pathname = `${url.pathname.replace(/\/+$/, '').replace(endpoints, '')}/${path}`;
+  url.pathname = `${url.pathname.replace(/\/+$/, '').replace(endpoints ?? '', '')}/${path}`;
   for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, String(value));
   return url;
 }
