@@ -1,0 +1,31 @@
+/** A stretch of a block's text that is a link, code or emphasis. Marks never overlap. */
+export interface Mark {
+  start: number;
+  end: number;
+  type: 'link' | 'code' | 'strong' | 'emphasis';
+  /** As the page wrote it. */
+  href?: string;
+}
+
+/** What every format is read into: one heading, paragraph, piece of code or table. */
+export interface Block {
+  kind: 'heading' | 'paragraph' | 'code' | 'table';
+  /** The plain text. A table has a line for each row and tabs between cells. */
+  text: string;
+  marks?: Mark[];
+  /** A heading's, from 1. */
+  level?: number;
+  /** The Markdown that opens the first line, such as `- ` or `> `. */
+  prefix?: string;
+  /** The Markdown that opens every other line. */
+  indent?: string;
+  language?: string;
+  /** A table's cells, header first. A spanning cell is repeated in each place that it covers. */
+  rows?: string[][];
+  /** The page of a PDF, from 1. */
+  page?: number;
+}
+
+export const plainText = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join('\n\n');
+
+export const collapseSpace = (text: string): string => text.replace(/\s+/g, ' ').trim();

@@ -1,0 +1,56 @@
+import { collapseSpace } from '../block.js';
+import { Document, type Link } from '../document.js';
+import { webAddress } from '../markdown.js';
+import { toBlocks } from './blocks.js';
+import { removeHidden, settleNoscript } from './hidden.js';
+import { mainContent } from './main-content.js';
+import { Outline } from './outline.js';
+import { textWithin } from './tables.js';
+import { BLOCK_TAGS } from './tags.js';
+import { closest, type Element, findAll, parseTree, type Tree } from './tree.js';
+
+/** The visible text of a page and its shape. */
+export function outlineOf(html: string): Outline {
+  const tree = parseTree(html);
+  tree.hiddenChars = removeHidden(tree);
+  settleNoscript(
+    tree.root,
+    findAll(tree.root, ({ tag }) => tag === 'noscript'),
+  );
+  return new Outline(tree, toBlocks(tree.root));
+}
+
+export function anchorText(anchor: Element): string {
+  const { title, 'aria-label': label } = anchor.attributes;
+  const image = findAll(anchor, ({ tag }) => tag === 'img')[0];
+  return collapseSpace(textWithin(anchor)) || collapseSpace(label ?? title ?? image?.attributes.alt ?? '');
+}
+
+export const isAnchor = ({ tag, attributes }: Element): boolean => tag === 'a' && attributes.href !== undefined;
+
+function linksOf({ root }: Tree, base: URL): Link[] {
+  const contexts = new Map<Element, string>();
+  return findAll(root, isAnchor).flatMap((anchor) => {
+    const url = webAddress(anchor.attributes.href?.trim() ?? '', base);
+    if (!url) return [];
+    const holder = closest(anchor.parent, ({ tag }) => BLOCK_TAGS.has(tag) && tag !== 'td') ?? root;
+    if (!contexts.has(holder))
+      contexts.set(holder, holder.to - holder.from > 1 ? '' : collapseSpace(textWithin(holder)));
+    return { url, text: anchorText(anchor), context: contexts.get(holder) ?? '' };
+  });
+}
+
+export function readHtml(html: string, url: URL): Document {
+  const outline = outlineOf(html);
+  const { tree, blocks } = outline;
+  const base = URL.parse(tree.base ?? '', url.href) ?? url;
+  return new Document({
+    format: 'html',
+    title: collapseSpace(tree.title) || (blocks[outline.headline]?.text ?? ''),
+    base,
+    blocks,
+    main: mainContent(outline),
+    outline,
+    findLinks: () => linksOf(tree, base),
+  });
+}
