@@ -23,6 +23,7 @@ function spellings(secret: string): Set<string> {
 export class Secrets {
   private readonly known = new Set<string>();
   private searched: string[] | undefined;
+  private readonly shortWords = new Set<string>();
 
   /** @param inherited Secrets that are hidden as well: a session's set inherits the toolkit's. */
   constructor(private readonly inherited?: Secrets) {}
@@ -37,8 +38,14 @@ export class Secrets {
     this.searched = undefined;
   }
 
+  /** As `add`, but a word that is too short for that, such as a given name, is hidden where it stands alone. */
+  addWord(secret: string): void {
+    if (secret.length >= MIN_SECRET_LENGTH) this.add(secret);
+    else if (/^\p{L}{2,}$/u.test(secret)) this.shortWords.add(secret);
+  }
+
   private get isEmpty(): boolean {
-    return this.known.size === 0 && (this.inherited?.isEmpty ?? true);
+    return this.known.size + this.shortWords.size === 0 && (this.inherited?.isEmpty ?? true);
   }
 
   readonly redact = (text: string): string => {
@@ -47,7 +54,8 @@ export class Secrets {
     for (const spelling of this.searched) {
       if (result.includes(spelling)) result = result.replaceAll(spelling, REDACTED);
     }
-    return result;
+    if (this.shortWords.size === 0) return result;
+    return result.replace(/[\p{L}\p{N}]+/gu, (word) => (this.shortWords.has(word) ? REDACTED : word));
   };
 
   /** Redacts each string and key of a JSON value. */

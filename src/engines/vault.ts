@@ -1,4 +1,4 @@
-import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, scryptSync } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes, scryptSync } from 'node:crypto';
 import { ToolError } from '../core/errors.js';
 import { lazy } from '../core/lazy.js';
 import { keptSecret } from './home.js';
@@ -28,6 +28,12 @@ export class Vault {
     return Buffer.concat([nonce, cipher.update(JSON.stringify(value)), cipher.final(), cipher.getAuthTag()]).toString(
       'base64',
     );
+  }
+
+  /** A name for `parts` that is always the same and tells nothing of them without the key, in hex. */
+  fingerprint(...parts: string[]): string {
+    const key = Buffer.from(hkdfSync('sha256', this.key(), 'toolrig', 'fingerprint', 32));
+    return createHmac('sha256', key).update(JSON.stringify(parts)).digest('hex');
   }
 
   open<T>(sealed: string): T {
