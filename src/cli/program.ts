@@ -50,6 +50,15 @@ export function createProgram(): Command {
     .description('check this machine, and say how to mend it')
     .action(running(async () => (await import('./commands/doctor.js')).doctor));
 
+  withToolkitFlags(program.command('memory [action] [operands...]'))
+    .description('see and change saved facts: list, remember KEY VALUE, forget KEY or wipe (default store: local)')
+    .option('--user <name>', 'whose facts (default: the OS user)')
+    .option('--json', 'with list: print JSON')
+    .option('--description <text>', 'with remember: what the fact is')
+    .option('--autocomplete <token>', 'with remember: its HTML autocomplete token')
+    .option('--yes', 'with wipe: really delete everything')
+    .action(running(async () => (await import('./commands/memory.js')).memory));
+
   program
     .command('init [folder]')
     .description('write a starter agent')

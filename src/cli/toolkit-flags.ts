@@ -4,6 +4,7 @@ import type { Toolkit, ToolkitOptions } from '../toolkit/toolkit.js';
 export interface ToolkitFlags {
   config?: string;
   store?: string;
+  memory?: string;
   tools?: string;
   allowPrivate?: boolean;
   allowHost?: string[];
@@ -21,6 +22,10 @@ export function withToolkitFlags(command: Command): Command {
         .choices(['auto', 'core', 'forms', 'research', 'all', 'search'])
         .env('TOOLRIG_TOOLS'),
     )
+    .option(
+      '--memory <where>',
+      'keep facts about the user: local, ephemeral or a Qdrant URL (default: TOOLRIG_MEMORY, else off)',
+    )
     .option('--allow-private', 'let tools reach loopback and private addresses')
     .option('--allow-host <host>', 'let tools reach this private host or host:port (repeatable)', collect);
 }
@@ -32,6 +37,7 @@ export const configPathOf = (flags: ToolkitFlags): string | undefined =>
 function overridesOf(flags: ToolkitFlags): Record<string, unknown> {
   return {
     profile: flags.tools,
+    memory: flags.memory ?? (process.env.TOOLRIG_MEMORY || undefined),
     network: { allow_private: flags.allowPrivate, allow_hosts: flags.allowHost },
   };
 }

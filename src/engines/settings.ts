@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { embeddingsSettings } from './embeddings/settings.js';
 import { storageSettings } from './files/settings.js';
+import { memorySetting } from './memory/settings.js';
 import { networkSettings } from './net/settings.js';
 
 const limits = z.strictObject({
@@ -16,6 +17,7 @@ export const settingsShape = {
     .optional()
     .describe("The agent's name, under which its state is kept. Default: the file's name."),
   instructions: z.string().optional().describe('Guidance for the model, also sent to MCP clients.'),
+  memory: memorySetting,
   network: networkSettings.prefault({}).describe('Which addresses tools may reach.'),
   storage: storageSettings.prefault({}).describe('Limits on scratch folders.'),
   profile: z

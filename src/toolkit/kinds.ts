@@ -11,7 +11,9 @@ export const KINDS: KindTable = {
 };
 
 /** What may be named under `tools:` in an agent file. */
-export const BUILTINS: KindTable = {};
+export const BUILTINS: KindTable = {
+  memory: async () => (await import('../tools/memory/memory-tools.js')).memoryTools,
+};
 
 /** Keys of an agent file that map names to configs of one kind. */
 export const NAMED_SECTIONS: KindTable = {};
