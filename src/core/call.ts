@@ -89,6 +89,9 @@ export class Call implements ToolContext {
     return result;
   };
 
+  readonly isWithin = (tool: string): boolean =>
+    this.parent !== undefined && (this.parent.tool.name === tool || this.parent.isWithin(tool));
+
   readonly tools = (): readonly Tool[] => this.pipeline.toolsFor(this.caller);
 
   readonly earlier: ToolContext['earlier'] = (tool) => this.pipeline.earlier.get(this.session, tool);

@@ -64,6 +64,8 @@ export interface ToolContext extends Cancellation {
    * The client cannot see such a call, so a tool that writes asks once a session. `whole` lifts the size limit.
    */
   call(name: string, args: unknown, options?: { whole?: boolean }): Promise<ToolResult>;
+  /** Whether this call was made, directly or not, by a call of the named tool. */
+  isWithin(tool: string): boolean;
   /** Every tool that this caller may call, listed or not. */
   tools(): readonly Tool[];
   /** The last successful result of a tool in this session. */
