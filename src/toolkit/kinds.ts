@@ -13,6 +13,10 @@ export const KINDS: KindTable = {
 /** What may be named under `tools:` in an agent file. */
 export const BUILTINS: KindTable = {
   memory: async () => (await import('../tools/memory/memory-tools.js')).memoryTools,
+  use_tool: async () => (await import('../tools/discovery/use-tool.js')).useTool,
+  search_tools: async () => (await import('../tools/discovery/search-tools.js')).searchTools,
+  tool_search: async () => (await import('../tools/discovery/tool-search.js')).toolSearch,
+  run: async () => (await import('../tools/script/run.js')).run,
 };
 
 /** Keys of an agent file that map names to configs of one kind. */

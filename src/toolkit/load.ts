@@ -10,6 +10,7 @@ import { ConfigFiles } from './config-files.js';
 import { collectDeclarations, type Declaration, importPlugins, withKinds } from './declarations.js';
 import { BUILTINS, KINDS } from './kinds.js';
 import { formatProblem, type Origin, type Problem } from './origin.js';
+import { searchProfileTools } from './search-profile.js';
 
 export interface Extensions {
   /** Tools made with `defineTool`, beside those of the config. */
@@ -93,6 +94,11 @@ export async function loadConfig(
       const text = problemsOf(error, declaration).map(formatProblem).join('\n');
       loaded.failures.push({ name, file: declaration.origin.file, error: runtime.secrets.redact(text) });
     }
+  }
+  if (settings.profile === 'search') {
+    const taken = loaded.tools.map(({ tool }) => tool);
+    for (const tool of await searchProfileTools(taken, origin, { runtime, settings, tables, files, warnings }))
+      loaded.tools.push({ tool, origin, declaredAs: tool.name });
   }
   return { ...loaded, tools: withUniqueNames(loaded.tools) };
 }

@@ -14,6 +14,7 @@ import type { Settings } from '../engines/settings.js';
 import type { ConfigSource } from './agent-source.js';
 import { catalogOf, type Extensions, keepLastGood, type Loaded, type LoadFailure, loadConfig } from './load.js';
 import { formatProblem } from './origin.js';
+import { SEARCH_PROFILE_TOOLS } from './search-profile.js';
 import { ConfigWatcher } from './watch.js';
 
 export interface ToolkitOptions extends Extensions {
@@ -113,7 +114,9 @@ export class Toolkit {
   /** The tools that a caller's model should be shown now. */
   listed(options: CallOptions = {}): Tool[] {
     const { revealed } = this.session(options);
-    return this.pipeline.toolsFor(options).filter((tool) => !tool.hidden || revealed.has(tool.name));
+    const tools = this.pipeline.toolsFor(options);
+    if (this.settings.profile === 'search') return tools.filter(({ name }) => SEARCH_PROFILE_TOOLS.includes(name));
+    return tools.filter((tool) => !tool.hidden || revealed.has(tool.name));
   }
 
   list(options?: CallOptions): ToolListing[] {

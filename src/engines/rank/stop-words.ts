@@ -11,3 +11,8 @@ const RUSSIAN = `а без бы был была были было быть в в
 
 /** Words of grammar, which say nothing of a text's subject. In lower case, with е for ё. */
 export const STOP_WORDS: ReadonlySet<string> = new Set(`${ENGLISH} ${RUSSIAN}`.split(/\s+/));
+
+/** Words with which any request is phrased, whatever it is about. They are rare in descriptions, so rarity alone would overrate them. */
+export const REQUEST_WORDS = `please kindly thanks hello help assist need want like wonder interested try look find get give provide show tell know let
+  make use able way possible information info detail specific particular something anything thing good best great really currently right well
+  various different include related regarding based available tool`;
