@@ -3,8 +3,12 @@ import type { Kind } from '../tools/kind.js';
 /** Loaded on demand, so that start-up imports only what the config names. */
 export type KindTable = Readonly<Record<string, () => Promise<Kind>>>;
 
+const siteTool = async (): Promise<Kind> => (await import('../tools/site/site-tool.js')).siteTool;
+
 /** What may follow `kind:` in a tool file. */
 export const KINDS: KindTable = {
+  site_tool: siteTool,
+  rest_tool: siteTool,
   state_tool: async () => (await import('../tools/state/state-tool.js')).stateTool,
   geo_tool: async () => (await import('../tools/places/geo-tool.js')).geoTool,
   rasp_tool: async () => (await import('../tools/places/rasp-tool.js')).raspTool,

@@ -68,7 +68,10 @@ const FUNCTIONS: Readonly<Record<string, Filter>> = {
   // A callback cannot return an undefined value, but the missing attribute of an object is one.
   __env_var: (name, fallback) => ({ value: current.template.readEnv(String(name)) ?? fallback }),
   __state: (scope, key) => ({ value: current.scope.stateValue(toText(scope), toText(key)) }),
-  __emit(index, isDefined, value) {
+  // An integer comes as its digits, since the bridge refuses one beyond 2^53.
+  __emit(index, isDefined, isInteger, given) {
+    const value =
+      isInteger && Number.isSafeInteger(Number(given)) ? Number(given) : isInteger ? BigInt(String(given)) : given;
     if (!current.values) return toText(value);
     current.values.push(
       rendered(current.template.slots[Number(index)] as Slot, isDefined ? (value ?? null) : undefined),
@@ -232,7 +235,8 @@ export class Template {
         );
       const code = allowUndefined(token.code, token.type === 'statement');
       if (token.type === 'expression') {
-        return `{%${token.open.slice(2)} set __value = ${code} %}{{ __emit(${index++}, __value is defined, __value) ${token.close}`;
+        const emit = `__emit(${index++}, __v is defined, __v is integer, __v | string if __v is integer else __v)`;
+        return `{%${token.open.slice(2)} set __v = ${code} %}{{ ${emit} ${token.close}`;
       }
       if (this.options.inPieces && /^(?:filter|macro|call|endset)\b/.test(code)) {
         throw new ConfigMistake(

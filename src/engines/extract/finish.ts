@@ -1,0 +1,32 @@
+import type { KeyPath } from '../../core/errors.js';
+import { Unreadable } from '../values/unreadable.js';
+import type { Finishing } from './schema.js';
+import { compileTransform, type Surroundings } from './transforms.js';
+
+/** Takes what was found for a field, or `undefined`, to its final value. */
+export type Finish = (found: unknown, surroundings: Surroundings) => unknown;
+
+/** @param missing How the warning describes a field that was not found. */
+export function compileFinish(
+  name: string,
+  missing: string,
+  field: Finishing,
+  inheritedLocale: string | undefined,
+  path: KeyPath,
+): Finish {
+  const { transform = [], fallback, locale = inheritedLocale } = field;
+  const steps = [transform].flat().map((step) => compileTransform(step, locale, [...path, 'transform']));
+  return (found, surroundings) => {
+    const ofField = { base: surroundings.base, warn: (message: string) => surroundings.warn(`${name}: ${message}`) };
+    let value = found;
+    try {
+      for (const step of steps) if (value !== undefined && value !== null) value = step(value, ofField);
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      ofField.warn(error.message);
+      value = null;
+    }
+    if (value === undefined && fallback === undefined) ofField.warn(missing);
+    return value ?? fallback ?? null;
+  };
+}

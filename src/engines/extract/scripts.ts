@@ -1,0 +1,80 @@
+import { Parser } from 'htmlparser2';
+import { parseExactJson } from '../../core/json.js';
+import { findCloser } from '../template/syntax.js';
+
+export interface PageScript {
+  attributes: Record<string, string>;
+  code: string;
+}
+
+const MAX_TRIES = 200;
+
+export function scriptsIn(html: string): PageScript[] {
+  const scripts: PageScript[] = [];
+  let open: PageScript | undefined;
+  new Parser({
+    onopentag(name, attributes) {
+      open = name === 'script' ? { attributes, code: '' } : undefined;
+      if (open) scripts.push(open);
+    },
+    ontext(text) {
+      if (open) open.code += text;
+    },
+    onclosetag() {
+      open = undefined;
+    },
+  }).end(html);
+  return scripts;
+}
+
+export function markedScripts(html: string, marker: string, minLength: number): PageScript[] {
+  const isMarked = ({ attributes, code }: PageScript): boolean =>
+    code.includes(marker) || Object.entries(attributes).some(([name, value]) => `${name}="${value}"`.includes(marker));
+  return scriptsIn(html).filter((script) => script.code.length >= minLength && isMarked(script));
+}
+
+export function jsonOrUndefined(text: string): unknown {
+  try {
+    return parseExactJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The text of a JavaScript string literal, without its quotes, decoded. */
+function unescaped(literal: string): string | undefined {
+  const asJson = literal.replace(/\\(?:x([\da-f]{2})|.)|"/gis, (found, hex?: string) => {
+    if (hex) return `\\u00${hex}`;
+    return found === '"' ? '\\"' : found === "\\'" ? "'" : found;
+  });
+  return jsonOrUndefined(`"${asJson}"`) as string | undefined;
+}
+
+/** The JSON values in a script's code, outermost first: literals, and the arguments of `JSON.parse`. */
+function* jsonValuesIn(code: string): Generator<{ value: unknown; end: number }> {
+  const starts = /JSON\.parse\(\s*(["'])|\{\s*"|\[\s*[[{"]/g;
+  for (let tries = 0, start = starts.exec(code); start && tries < MAX_TRIES; start = starts.exec(code)) {
+    const quote = start[1];
+    const end = quote
+      ? findCloser(code, starts.lastIndex - 1, ')')
+      : findCloser(code, start.index + 1, start[0][0] === '{' ? '}' : ']') + 1;
+    const text = quote
+      ? unescaped(code.slice(starts.lastIndex, code.lastIndexOf(quote, end)))
+      : code.slice(start.index, end);
+    const value = end > 0 && text ? jsonOrUndefined(text) : undefined;
+    if (value === undefined) tries++;
+    else yield { value, end };
+    starts.lastIndex = value === undefined ? start.index + 1 : end;
+  }
+}
+
+/** The JSON value that holds the marker, else the first one after it. */
+export function findScriptJson(html: string, marker: string, minLength: number): unknown {
+  for (const { code } of markedScripts(html, marker, minLength)) {
+    const whole = jsonOrUndefined(code);
+    if (typeof whole === 'object' && whole !== null) return whole;
+    const markerAt = code.indexOf(marker);
+    for (const { value, end } of jsonValuesIn(code)) if (end > markerAt) return value;
+  }
+  return undefined;
+}

@@ -1,0 +1,114 @@
+import { outside } from '../../core/content.js';
+import { digest } from '../../core/digest.js';
+import { ToolError } from '../../core/errors.js';
+import { isRecord, toText } from '../../core/json.js';
+import { SHARED } from '../../core/store.js';
+import type { Cancellation } from '../../core/tool.js';
+import { secretFromEnv } from '../environment.js';
+import type { RetryPolicy } from '../net/http.js';
+import { net } from '../net/net.js';
+import { jsonOf } from '../net/response.js';
+import type { Runtime } from '../runtime.js';
+import { encodeComponent } from '../template/filters.js';
+import { encodePairs } from './address.js';
+import type { OAuth2Config } from './schema.js';
+import type { Grant, GrantSource } from './token-keeper.js';
+
+/** A token is renewed this long before it runs out, or half its life before if that is less. */
+const EARLY_MS = 30_000;
+
+export interface TokenEndpoint {
+  url: URL;
+  clientId: string;
+  clientSecret?: string;
+  clientAuth: 'body' | 'basic';
+  retry?: RetryPolicy;
+  /** What to do when the provider refuses. */
+  hint: string;
+}
+
+/** One request to an OAuth 2 token endpoint. It is sent by hand, since strict clients refuse the replies of loose providers. */
+export async function requestGrant(
+  runtime: Runtime,
+  endpoint: TokenEndpoint,
+  form: Record<string, unknown>,
+  call: Cancellation,
+): Promise<Grant> {
+  const { url, clientId, clientSecret, clientAuth } = endpoint;
+  const headers: Record<string, string> = {
+    'content-type': 'application/x-www-form-urlencoded',
+    accept: 'application/json',
+  };
+  if (clientAuth === 'basic') {
+    const pair = Buffer.from(`${encodeComponent(clientId)}:${encodeComponent(clientSecret)}`).toString('base64');
+    runtime.secrets.add(pair);
+    headers.authorization = `Basic ${pair}`;
+  }
+  const body = encodePairs(
+    clientAuth === 'basic' ? form : { ...form, client_id: clientId, client_secret: clientSecret },
+    false,
+  );
+  // A refresh token may be good for one use, so that request counts as a write.
+  const isWrite = form.grant_type !== 'client_credentials';
+  const retry = endpoint.retry && { ...endpoint.retry, retryWrites: false };
+  const request = { url, method: 'POST', headers, body, trustedOrigin: url.origin, isWrite, retry };
+  const response = await runtime
+    .use(net)
+    .request(request, call)
+    .catch((error) => {
+      throw error instanceof ToolError
+        ? new ToolError('auth_failed', `No access token could be got. ${error.message}`, 'Try again later.')
+        : error;
+    });
+  const parsed = await jsonOf(response).catch(() => undefined);
+  const { access_token, refresh_token, expires_in, error, error_description } = isRecord(parsed)
+    ? parsed
+    : ({} as Record<string, unknown>);
+  if (response.status >= 300 || typeof access_token !== 'string' || access_token === '') {
+    const hint = response.status >= 500 || response.status === 429 ? 'Try again later.' : endpoint.hint;
+    const detail = outside([error, error_description].map(toText).join(' ').trim());
+    throw new ToolError('auth_failed', `${url.host} gave no access token (HTTP ${response.status}).`, hint, { detail });
+  }
+  const lifeMs = Number(toText(expires_in) || Number.NaN) * 1000;
+  return {
+    accessToken: access_token,
+    expiresAt: Number.isNaN(lifeMs) ? undefined : Date.now() + lifeMs - Math.min(EARLY_MS, lifeMs / 2),
+    refreshToken: toText(refresh_token ?? form.refresh_token) || undefined,
+  };
+}
+
+/** The grant that the operator's environment stands for. New values there start afresh. */
+export function operatorGrant(runtime: Runtime, config: OAuth2Config, url: URL, retry: RetryPolicy): GrantSource {
+  const secret = (name: string | undefined): string | undefined =>
+    name === undefined ? undefined : secretFromEnv(name, runtime.secrets);
+  const clientId = process.env[config.client_id_env] || (secret(config.client_id_env) as string);
+  const clientSecret = secret(config.client_secret_env);
+  const firstRefreshToken = config.grant === 'refresh_token' ? secret(config.refresh_token_env) : undefined;
+  const variables = [
+    config.client_id_env,
+    config.client_secret_env,
+    firstRefreshToken && config.refresh_token_env,
+  ].filter(Boolean);
+  const endpoint = {
+    url,
+    clientId,
+    clientSecret,
+    clientAuth: config.client_auth,
+    retry,
+    hint: `The operator must renew ${variables.join(' or ')}.`,
+  };
+  return {
+    owner: SHARED,
+    // Tools that share a refresh token must share its rotation, whatever else they set.
+    key: digest(url.href, clientId, firstRefreshToken ?? [clientSecret, config.scope]),
+    renew(last, deadline) {
+      const refreshToken = firstRefreshToken && (last?.refreshToken ?? firstRefreshToken);
+      return requestGrant(
+        runtime,
+        endpoint,
+        { grant_type: config.grant, refresh_token: refreshToken, scope: config.scope },
+        deadline,
+      );
+    },
+  };
+}

@@ -1,0 +1,144 @@
+import { digest } from '../../core/digest.js';
+import { explain, ToolError } from '../../core/errors.js';
+import { isRecord, toText } from '../../core/json.js';
+import type { Cancellation } from '../../core/tool.js';
+import type { HttpResponse } from '../net/http.js';
+import type { Scope } from '../template/scope.js';
+import { decodePosition, encodePosition, type Links, type Position } from './page-token.js';
+import { fieldOf, type Page, type PagingStyle } from './paging-style.js';
+import type { PaginationConfig } from './schema.js';
+import type { Sender } from './send.js';
+
+export interface Listing {
+  items: unknown[];
+  page_info: { returned: number; total: number | null; has_more: boolean; next_token: string | null };
+}
+
+export interface Pager {
+  config: PaginationConfig;
+  style: PagingStyle;
+  sender: Sender;
+  scope: Scope;
+  links: Links;
+  call: Cancellation;
+  read(response: HttpResponse): Promise<unknown>;
+  warn(message: string): void;
+}
+
+function itemsOf(value: unknown, { config: { items_field }, warn }: Pager): unknown[] {
+  const items =
+    items_field === undefined ? (Array.isArray(value) ? value : fieldOf(value, 'items')) : fieldOf(value, items_field);
+  if (Array.isArray(items)) return items;
+  const lists = isRecord(value)
+    ? Object.keys(value).filter((key) => Array.isArray(value[key]) && value[key].length > 0)
+    : [];
+  // Some services leave an empty list out. Another list in its place means that the config is wrong.
+  if ((items === undefined || items === null) && lists.length === 0) {
+    if (items === undefined) warn(`The reply has nothing at ${items_field ?? '/items'}, which was read as no items.`);
+    return [];
+  }
+  const hint = `The operator must set \`items_field\`${lists.length > 0 ? `, perhaps to /${lists[0]}` : ''}.`;
+  throw new ToolError('bad_response', `The reply has no list at ${items_field ?? '/items'}.`, hint);
+}
+
+async function fetchPage(pager: Pager, cursor: string | undefined): Promise<Page> {
+  const { sender, style, scope } = pager;
+  const draft = await sender.draft(
+    scope.with({ page_token: cursor, input: { ...(scope.variables.input as object), page_token: cursor } }),
+  );
+  const response = await sender.send(style.apply(draft, cursor));
+  const value = await pager.read(response);
+  return { response, value, items: itemsOf(value, pager) };
+}
+
+function totalOf({ value }: Page, { total_field }: PaginationConfig): number | undefined {
+  const text = toText(total_field === undefined ? isRecord(value) && value.total : fieldOf(value, total_field));
+  return /^\d+$/.test(text) ? Number(text) : undefined;
+}
+
+/** Page and offset styles have no word for the end, so it is told from the total, or from a page shorter than an earlier one. */
+function isLastCounted(pager: Pager, page: Page, cursor: string | undefined, longest: number): boolean {
+  const { style, config } = pager;
+  if (style.name !== 'page' && style.name !== 'offset') return false;
+  if (config.has_more_field !== undefined) return false;
+  const before =
+    style.name === 'offset' ? Number(cursor ?? 0) : (Number(cursor ?? config.first_page) - config.first_page) * longest;
+  // A field that is merely called `total` may count this page only.
+  const total = config.total_field === undefined ? undefined : totalOf(page, config);
+  return total === undefined ? page.items.length < longest : before + page.items.length >= total;
+}
+
+/** Follows pages up to the limits. The next call, given `next_token`, goes on with the very next item. */
+export async function paginate(pager: Pager, pageToken: string | undefined): Promise<Listing> {
+  const { config, style, links } = pager;
+  const start = decodePosition(pageToken);
+  if (style.name === 'link' && start.cursor) start.cursor = await links.linkOf(start.cursor);
+  let items: unknown[] = [];
+  let at: Position | undefined = start;
+  let total: number | undefined;
+  let longest = 0;
+  let slowestMs = 0;
+  const seen = new Set<string>();
+  for (
+    let fetched = 0;
+    at && fetched < config.max_pages && items.length < config.max_items && pager.call.remainingMs() > 2 * slowestMs;
+    fetched++
+  ) {
+    const here: Position = at;
+    const { cursor } = here;
+    const startedAt = performance.now();
+    let page: Page;
+    try {
+      page = await fetchPage(pager, cursor);
+    } catch (error) {
+      if (!(error instanceof ToolError) || fetched === 0) throw error;
+      const listing = await listingOf(pager, items, total, at);
+      const hint = `The ${items.length} items before it are below; go on with page_token "${listing.page_info.next_token}".`;
+      throw new PartialListing(error, hint, listing);
+    }
+    slowestMs = Math.max(slowestMs, performance.now() - startedAt);
+    const fingerprint = digest(page.items);
+    if (page.items.length > 0 && seen.has(fingerprint)) {
+      pager.warn('The service sent one page twice, so the listing ends here. It may ignore the paging parameter.');
+      at = undefined;
+      break;
+    }
+    seen.add(fingerprint);
+    total = totalOf(page, config) ?? total;
+    longest = Math.max(longest, page.items.length);
+
+    const end: number = here.skip + config.max_items - items.length;
+    items = items.concat(page.items.slice(here.skip, end));
+    const isLast: boolean =
+      fieldOf(page.value, config.has_more_field) === false || isLastCounted(pager, page, cursor, longest);
+    const next: string | undefined = isLast ? undefined : style.next(page, cursor);
+    if (end < page.items.length) at = { cursor, skip: end };
+    else at = next === undefined || next === cursor ? undefined : { cursor: next, skip: 0 };
+  }
+  return listingOf(pager, items, total ?? (at || pageToken ? undefined : items.length), at);
+}
+
+async function listingOf(
+  { style, links }: Pager,
+  items: unknown[],
+  total: number | undefined,
+  next: Position | undefined,
+): Promise<Listing> {
+  const cursor = style.name === 'link' && next?.cursor ? await links.handleFor(next.cursor) : next?.cursor;
+  const next_token = next ? encodePosition({ cursor, skip: next.skip }) : null;
+  return {
+    items,
+    page_info: { returned: items.length, total: total ?? null, has_more: next !== undefined, next_token },
+  };
+}
+
+/** A page after the first failed. The call fails too, and keeps what it had got. */
+export class PartialListing extends ToolError {
+  constructor(
+    cause: ToolError,
+    hint: string,
+    readonly listing: Listing,
+  ) {
+    super(cause.code, `A later page failed. ${explain(cause)}`, hint);
+  }
+}

@@ -1,0 +1,168 @@
+import { type Content, outside } from '../../core/content.js';
+import { messageOf, ToolError } from '../../core/errors.js';
+import { isRecord, parseExactJson, stringifyJson, toText } from '../../core/json.js';
+import type { Arguments, ToolContext, ToolOutput } from '../../core/tool.js';
+import type { Extract } from '../../engines/extract/fields.js';
+import { readPlain } from '../../engines/extract/plain-source.js';
+import type { ReadSource } from '../../engines/extract/source.js';
+import type { Surroundings } from '../../engines/extract/transforms.js';
+import { type HttpResponse, headerOf } from '../../engines/net/http.js';
+import { Links } from '../../engines/rest/page-token.js';
+import { type Listing, PartialListing, paginate } from '../../engines/rest/paginate.js';
+import type { PagingStyle } from '../../engines/rest/paging-style.js';
+import type { RequestPlan } from '../../engines/rest/plan.js';
+import type { PaginationConfig } from '../../engines/rest/schema.js';
+import { Sender } from '../../engines/rest/send.js';
+import type { Runtime } from '../../engines/runtime.js';
+import { stateReader } from '../../engines/state.js';
+import { type LocalFile, readLocalFile } from '../../engines/template/local-file.js';
+import { Scope } from '../../engines/template/scope.js';
+import type { Render } from '../../engines/template/tree.js';
+
+/** A `site_tool` config, compiled. */
+export interface SitePlan {
+  name: string;
+  from: RequestPlan | Render<LocalFile>;
+  isWrite: boolean;
+  paging: { config: PaginationConfig; style: PagingStyle } | undefined;
+  read: ReadSource | 'json' | 'text' | undefined;
+  extract: Extract<Record<string, unknown>> | undefined;
+  output: Render | undefined;
+}
+
+const MAX_WARNINGS = 10;
+
+/** One call of a `site_tool`. */
+class SiteCall implements Surroundings {
+  base: URL | undefined;
+  private readonly scope: Scope;
+  private warnings: Map<string, number> | undefined;
+  private status: number | undefined;
+
+  constructor(
+    private readonly plan: SitePlan,
+    private readonly runtime: Runtime,
+    private readonly args: Arguments,
+    private readonly context: ToolContext,
+  ) {
+    this.scope = Scope.of(args, stateReader(runtime.store, context));
+  }
+
+  readonly warn = (message: string): void => {
+    this.warnings ??= new Map();
+    this.warnings.set(message, (this.warnings.get(message) ?? 0) + 1);
+  };
+
+  async run(): Promise<ToolOutput> {
+    const { from, paging, isWrite } = this.plan;
+    if (typeof from === 'function') return this.present(await this.readFile(from), (text) => text);
+    const sender = new Sender(this.runtime, from, isWrite, this.scope, this.context);
+    if (paging) return this.list(sender, paging);
+
+    const response = await sender.send(await sender.draft());
+    const { status } = response;
+    if (status >= 300) return this.redirectOf(response);
+    try {
+      return await this.present(await this.read(response), outside);
+    } catch (error) {
+      if (!isWrite || !(error instanceof ToolError)) throw error;
+      const message = `The service took the request (HTTP ${status}), but its reply cannot be used. ${error.message}`;
+      throw new ToolError(error.code, message, 'Do not repeat it before you have checked its effect.', error.extras);
+    }
+  }
+
+  private readonly read = (response: HttpResponse): Promise<unknown> => {
+    const { read } = this.plan;
+    this.base = response.url;
+    this.status = response.status;
+    return typeof read === 'function' ? read(response, this) : readPlain(response, read);
+  };
+
+  private redirectOf(response: HttpResponse): ToolOutput {
+    const data = { status: response.status, location: headerOf(response, 'location') ?? null };
+    const error = {
+      code: 'http_error',
+      message: `The reply is a redirect (HTTP ${data.status}), which this tool does not follow.`,
+      hint: 'Its target is below.',
+    };
+    return { error, data, content: [`Error: ${error.message} ${error.hint}`, outside(stringifyJson(data))] };
+  }
+
+  private async readFile(render: Render<LocalFile>): Promise<unknown> {
+    const file = await this.scope.settle(() => render(this.scope));
+    const text = new TextDecoder().decode(await readLocalFile(file));
+    try {
+      return parseExactJson(text);
+    } catch (error) {
+      throw new ToolError(
+        'bad_file',
+        `${file.path} cannot be read as JSON: ${messageOf(error)}.`,
+        'Mend the file, and save it as UTF-8.',
+      );
+    }
+  }
+
+  private async list(sender: Sender, { config, style }: NonNullable<SitePlan['paging']>): Promise<ToolOutput> {
+    const { runtime, context, scope, read, warn } = this;
+    const links = new Links(
+      runtime.store.collection({ user: context.user }, 'page-links', context.agent, this.plan.name),
+      runtime.vault,
+    );
+    try {
+      const listing = await paginate(
+        { config, style, sender, scope, links, call: context, read, warn },
+        toText(this.args.page_token) || undefined,
+      );
+      return await this.present(listing, outside, listing.page_info);
+    } catch (error) {
+      if (!(error instanceof PartialListing)) throw error;
+      const { content, data } = await this.present(error.listing, outside, error.listing.page_info);
+      throw new ToolError(error.code, error.message, error.hint, { detail: content, data });
+    }
+  }
+
+  private warningList(): string[] {
+    const all = [...(this.warnings ?? [])].map(([message, times]) =>
+      times > 1 ? `${message} (${times} times)` : message,
+    );
+    return all.length > MAX_WARNINGS ? [...all.slice(0, MAX_WARNINGS), `and ${all.length - MAX_WARNINGS} more`] : all;
+  }
+
+  private shape(source: unknown): { value: unknown; warnings: string[] } {
+    const { extract, output } = this.plan;
+    const before = this.warnings && new Map(this.warnings);
+    const fields = extract ? extract(source, this.scope, this) : source;
+    const warnings = this.warningList();
+    // Rendering may run again once it has read state, and must not count its warnings twice.
+    this.warnings = before;
+    const extracted = warnings.length > 0 && isRecord(fields) ? { ...fields, _warnings: warnings } : fields;
+    return { value: output ? (output(this.scope.with({ extracted })) ?? null) : extracted, warnings };
+  }
+
+  /** What `output` left out but the model must know, such as warnings and the way to the next page, follows the value. */
+  private async present(
+    source: unknown,
+    mark: (text: string) => Content,
+    pageInfo?: Listing['page_info'],
+  ): Promise<ToolOutput> {
+    const { value, warnings } = await this.scope.settle(() => this.shape(source));
+    const text = typeof value === 'string' ? value : stringifyJson(value);
+    const lines = [value === null ? '' : text];
+    if (warnings[0] !== undefined && !text.includes(JSON.stringify(warnings[0]).slice(1, -1)))
+      lines.push(`Warnings: ${warnings.join('; ')}`);
+    if (pageInfo?.next_token && !text.includes(pageInfo.next_token))
+      lines.push(`There is more: call again with page_token ${JSON.stringify(pageInfo.next_token)}.`);
+    const said = lines.join('\n').trim();
+    const content = said === '' ? `${this.status ? `HTTP ${this.status}, with no` : 'No'} content.` : mark(said);
+    const metadata = {
+      status: this.status,
+      ...(pageInfo && { page_info: pageInfo }),
+      ...(warnings.length > 0 && { warnings }),
+    };
+    return { content, data: value, metadata };
+  }
+}
+
+export function runSite(plan: SitePlan, runtime: Runtime, args: Arguments, context: ToolContext): Promise<ToolOutput> {
+  return new SiteCall(plan, runtime, args, context).run();
+}
