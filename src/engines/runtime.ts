@@ -25,6 +25,8 @@ export class Runtime {
   readonly vault: Vault;
   /** Tells the operator, on stderr by default. */
   readonly warn: (message: string) => void;
+  /** Has the config loaded again, for an engine that learns that the tools made from it are out of date. */
+  requestReload: () => void = () => undefined;
   private readonly engines = new Map<Engine<object>, Closable>();
 
   /** @param settings Replaced on a reload, so engines read it at each use. */

@@ -24,7 +24,9 @@ export const BUILTINS: KindTable = {
 };
 
 /** Keys of an agent file that map names to configs of one kind. */
-export const NAMED_SECTIONS: KindTable = {};
+export const NAMED_SECTIONS: KindTable = {
+  mcp_servers: async () => (await import('../tools/mcp-servers/mcp-server.js')).mcpServer,
+};
 
 /** Keys of an agent file that list configs of one kind. */
 export const LISTED_SECTIONS: KindTable = {};

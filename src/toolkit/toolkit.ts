@@ -81,6 +81,7 @@ export class Toolkit {
     this.sessions = new Sessions(this.runtime.secrets);
     this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store);
     this.watcher = options.watch ? new ConfigWatcher(() => void this.reload()) : undefined;
+    this.runtime.requestReload = () => void this.reload();
     this.announce();
   }
 
@@ -169,6 +170,8 @@ export class Toolkit {
   /** Cancels running calls, stops browsers and connections, and writes the call log. */
   async close(): Promise<void> {
     this.watcher?.close();
+    this.runtime.requestReload = () => undefined;
+    await this.reloading;
     await this.pipeline.close();
     await this.sessions.close();
     await this.runtime.close();
@@ -176,7 +179,7 @@ export class Toolkit {
 
   private announce(): void {
     const { warnings, failures, files } = this.loaded;
-    for (const warning of warnings) this.runtime.warn(formatProblem(warning));
+    for (const warning of new Set(warnings.map(formatProblem))) this.runtime.warn(warning);
     for (const { name, error } of failures) this.runtime.warn(`${name ?? 'A tool'} did not load. ${error}`);
     this.watcher?.follow(files);
   }

@@ -1,5 +1,5 @@
 import { getProxyForUrl } from 'proxy-from-env';
-import { Agent, type Dispatcher, ProxyAgent } from 'undici';
+import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit } from 'undici';
 import { ToolError } from '../../core/errors.js';
 import type { Cancellation } from '../../core/tool.js';
 import { VERSION } from '../package.js';
@@ -57,6 +57,16 @@ export class Net {
       throw new ToolError(OUTCOME_UNKNOWN, message, `${CHECK_BEFORE_REPEAT} ${error.hint}`);
     }
     return response;
+  }
+
+  /** A `fetch` for a library that streams from an origin of the config. It reaches no other origin. */
+  fetchFrom(origin: string): (url: string | URL, init?: object) => Promise<Response> {
+    return async (url, init) => {
+      if (new URL(url).origin !== origin)
+        throw new ToolError(BLOCKED, `${origin} points to another host.`, 'The operator can configure that host.');
+      const dispatcher = this.dispatcherFor('trusted', this.hasProxy ? getProxyForUrl(String(url)) : '');
+      return (await fetch(url, { ...(init as RequestInit), redirect: 'manual', dispatcher })) as unknown as Response;
+    };
   }
 
   async close(): Promise<void> {

@@ -1,0 +1,162 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
+import { digest } from '../../core/digest.js';
+import { explain } from '../../core/errors.js';
+import { SESSION_IDLE_MS } from '../../core/session.js';
+import { type Collection, SHARED } from '../../core/store.js';
+import type { Arguments, ToolContext } from '../../core/tool.js';
+import type { Engine, Runtime } from '../runtime.js';
+import type { Link } from './link.js';
+
+export type ServerSpec = { name: string; startTimeoutMs: number } & (
+  | { command: string; args: string[]; env: Record<string, string>; cwd: string }
+  | { url: string; headers: Record<string, string> }
+);
+
+interface OpenLink {
+  link: Promise<Link>;
+  usedAt: number;
+}
+
+const LISTING_TTL_MS = 24 * 60 * 60_000;
+const SWEEP_MS = 60_000;
+/** Whose link it is until the first user calls. No user has an empty name. */
+const NOBODY = '';
+
+/** When each file that the command names was last changed, so that an edited server is asked for its tools again. */
+function fileTimes(spec: ServerSpec): (number | undefined)[] {
+  if ('url' in spec) return [];
+  return [spec.command, ...spec.args].map((word) => {
+    try {
+      const stats = statSync(resolve(spec.cwd, word));
+      return stats.isFile() ? stats.mtimeMs : undefined;
+    } catch {
+      return undefined;
+    }
+  });
+}
+
+/** One configured server. Each user gets a connection of their own, since a server may keep state between calls. */
+class McpServer {
+  private readonly links = new Map<string, OpenLink>();
+  private readonly listings: Collection<McpTool[]>;
+  private listed: McpTool[] | undefined;
+
+  constructor(
+    private readonly spec: ServerSpec,
+    private readonly runtime: Runtime,
+  ) {
+    this.listings = runtime.store.collection(SHARED, 'mcp_listings');
+  }
+
+  /** A program is started for this only if its list is not remembered. */
+  async tools(): Promise<McpTool[]> {
+    if ('command' in this.spec) this.listed ??= await this.listings.get(this.listingKey);
+    return this.listed ?? this.readTools(await this.linkOf(NOBODY));
+  }
+
+  async call(name: string, args: Arguments, context: ToolContext, isWrite: boolean): Promise<CallToolResult> {
+    const attempt = async (): Promise<CallToolResult> => {
+      const link = await this.linkOf(context.user);
+      context.signal.throwIfAborted();
+      return link.call(name, args, context, isWrite);
+    };
+    try {
+      return await attempt();
+    } catch (error) {
+      if (!(error instanceof (await import('./link.js')).SessionLost)) throw error;
+      await this.drop(context.user);
+      return attempt();
+    }
+  }
+
+  async closeIdle(): Promise<void> {
+    for (const [user, { link, usedAt }] of this.links) {
+      const isIdle = Date.now() - usedAt > (user === NOBODY ? SWEEP_MS : SESSION_IDLE_MS);
+      if (isIdle && !(await link.catch(() => undefined))?.isBusy) await this.drop(user);
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.links.keys()].map((user) => this.drop(user)));
+  }
+
+  private get listingKey(): string {
+    return digest(this.spec, fileTimes(this.spec));
+  }
+
+  private async drop(user: string): Promise<void> {
+    const open = this.links.get(user);
+    this.links.delete(user);
+    await open?.link.then((link) => link.close()).catch(() => undefined);
+  }
+
+  private linkOf(user: string): Promise<Link> {
+    const open = this.links.get(user) ?? this.links.get(NOBODY) ?? this.start();
+    if (this.links.get(NOBODY) === open) this.links.delete(NOBODY);
+    this.links.set(user, open);
+    open.usedAt = Date.now();
+    return open.link;
+  }
+
+  private start(): OpenLink {
+    const forget = (): void => {
+      for (const [user, other] of this.links) if (other === open) this.links.delete(user);
+    };
+    const connect = async (): Promise<Link> => {
+      const { Link } = await import('./link.js');
+      const link: Link = new Link(this.spec, this.runtime, {
+        onClose: forget,
+        onToolsChanged: () => this.relist(link),
+      });
+      await link.open();
+      if (this.listed) await this.relist(link);
+      return link;
+    };
+    const open: OpenLink = { link: connect(), usedAt: Date.now() };
+    open.link.catch(forget);
+    return open;
+  }
+
+  private async readTools(link: Link): Promise<McpTool[]> {
+    const tools = await link.tools();
+    this.listed = tools;
+    if ('command' in this.spec) await this.listings.set(this.listingKey, tools, { ttlMs: LISTING_TTL_MS });
+    return tools;
+  }
+
+  private async relist(link: Link): Promise<void> {
+    const before = this.listed;
+    try {
+      const tools = await this.readTools(link);
+      if (before && digest(tools) !== digest(before)) this.runtime.requestReload();
+    } catch (error) {
+      if (link.isOpen) this.runtime.warn(explain(error));
+    }
+  }
+}
+
+/** The servers of a toolkit. One whose config is unchanged stays connected across a reload. */
+class McpServerPool {
+  private readonly servers = new Map<string, McpServer>();
+  private readonly sweeper = setInterval(() => {
+    for (const server of this.servers.values()) void server.closeIdle();
+  }, SWEEP_MS).unref();
+
+  constructor(private readonly runtime: Runtime) {}
+
+  serverFor(spec: ServerSpec): McpServer {
+    const identity = digest(spec);
+    const server = this.servers.get(identity) ?? new McpServer(spec, this.runtime);
+    this.servers.set(identity, server);
+    return server;
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.sweeper);
+    await Promise.all([...this.servers.values()].map((server) => server.close()));
+  }
+}
+
+export const mcpServers: Engine<McpServerPool> = (runtime) => new McpServerPool(runtime);
