@@ -17,6 +17,9 @@ export function approvalNeed(tool: Tool, effect: Effect, isUnseen: boolean): App
   return isUnseen ? 'once-a-session' : undefined;
 }
 
+export const stricter = (one: ApprovalNeed, other: ApprovalNeed): ApprovalNeed =>
+  one === 'each-call' ? one : (other ?? one);
+
 /** JSON in which no character can hide or reorder what the person reads. */
 function visibleJson(args: Arguments): string {
   return stringifyJson(args).replace(/[\p{Cc}\p{Cf}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);

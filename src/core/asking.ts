@@ -31,11 +31,11 @@ export interface Answer {
   values?: Record<string, unknown>;
 }
 
-/** Puts a request to a person. `undefined` means that nobody answered. The signal fires once no answer is needed. */
+/** Puts a request to a person. Text fills in a form of one field, and `undefined` means that nobody answered. The signal fires once no answer is needed. */
 export type AskHandler = (
   request: AskRequest,
   options: { signal: AbortSignal },
-) => Promise<Answer | boolean | undefined> | Answer | boolean | undefined;
+) => Promise<Answer | boolean | string | undefined> | Answer | boolean | string | undefined;
 
 /** The error code of a call that waits for a person. */
 export const WAITING_FOR_PERSON = 'approval_required';
@@ -86,6 +86,11 @@ export class Questions {
     return isRecorded;
   }
 
+  /** Closes a request whose call will not be repeated. */
+  async withdraw(id: string): Promise<void> {
+    await this.requests.delete(id);
+  }
+
   async ask(question: Question, asker: Asker): Promise<Answer> {
     const { session, tool, args, onAsk } = asker;
     const binding = digest(session.user, session.id, tool, args, question);
@@ -129,6 +134,9 @@ export class Questions {
       const given = await onAsk(request, { signal });
       if (given === undefined || given === null) return undefined;
       await this.requests.delete(request.id);
+      const [field, ...others] = Object.keys(request.schema?.properties ?? {});
+      if (typeof given === 'string' && field && others.length === 0)
+        return { approved: true, values: { [field]: given } };
       return typeof given === 'object' ? { ...given, approved: given.approved === true } : { approved: given === true };
     };
     const fromElsewhere = async (): Promise<Answer | undefined> => {

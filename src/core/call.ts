@@ -1,10 +1,11 @@
+import type { ApprovalNeed } from './approval.js';
 import type { Answer, AskHandler, Question } from './asking.js';
 import type { Content } from './content.js';
 import type { Deadline } from './deadline.js';
 import type { Pipeline } from './pipeline.js';
 import type { ToolResult } from './result.js';
 import type { Session } from './session.js';
-import type { Arguments, Progress, Tool, ToolContext } from './tool.js';
+import type { Arguments, Effect, Progress, Tool, ToolContext } from './tool.js';
 
 /** Who makes a call and how they can be reached. Calls that a tool makes in turn inherit it. */
 export interface Caller {
@@ -16,7 +17,14 @@ export interface Caller {
   answerWithinMs?: number;
   /** Tools for which this is false do not exist for the caller. */
   permits?(tool: Tool): boolean;
+  /** Asks for approval beyond what the tool itself does. */
+  demandsApproval?(tool: Tool, effect: Effect): ApprovalNeed;
+  /** The caller's own object, for tools that know it. An agent run passes itself to `delegate` so. */
+  carried?: object;
 }
+
+/** The part of a caller that holds in another toolkit too. */
+export type Standing = Pick<Caller, 'onAsk' | 'permits' | 'demandsApproval' | 'carried'>;
 
 const MAX_NESTING = 8;
 
@@ -91,6 +99,12 @@ export class Call implements ToolContext {
 
   readonly isWithin = (tool: string): boolean =>
     this.parent !== undefined && (this.parent.tool.name === tool || this.parent.isWithin(tool));
+
+  readonly standing = (): Standing => {
+    const { onAsk, permits, demandsApproval, carried } = this.caller;
+    const pausing: AskHandler = (request, options) => this.deadline.paused(async () => onAsk?.(request, options));
+    return { onAsk: onAsk && pausing, permits, demandsApproval, carried };
+  };
 
   readonly tools = (): readonly Tool[] => this.pipeline.toolsFor(this.caller);
 

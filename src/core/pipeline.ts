@@ -1,4 +1,4 @@
-import { approvalNeed, requireApproval } from './approval.js';
+import { approvalNeed, requireApproval, stricter } from './approval.js';
 import { ArgumentReader } from './arguments.js';
 import { Questions } from './asking.js';
 import { Call, type Caller } from './call.js';
@@ -139,7 +139,7 @@ export class Pipeline {
         if (call.isTooDeep)
           throw new ToolError('too_deep', 'Tools call each other too deeply.', 'Call the innermost tool directly.');
         const effect = tool.effectOf?.(args) ?? tool.effect;
-        const need = approvalNeed(tool, effect, parent !== undefined);
+        const need = stricter(approvalNeed(tool, effect, parent !== undefined), caller.demandsApproval?.(tool, effect));
         if (need) {
           await requireApproval(need, { tool, args, context: call }, this.store);
           call.signal.throwIfAborted();

@@ -1,4 +1,5 @@
 import type { Answer, Question } from './asking.js';
+import type { Standing } from './call.js';
 import type { Content } from './content.js';
 import type { ResourceSource } from './resources.js';
 import type { ToolFailure, ToolResult, VisualBlock } from './result.js';
@@ -66,6 +67,8 @@ export interface ToolContext extends Cancellation {
   call(name: string, args: unknown, options?: { whole?: boolean }): Promise<ToolResult>;
   /** Whether this call was made, directly or not, by a call of the named tool. */
   isWithin(tool: string): boolean;
+  /** The options with which calls into another toolkit keep this caller's limits and reach the same person. */
+  standing(): Standing;
   /** Every tool that this caller may call, listed or not. */
   tools(): readonly Tool[];
   /** The last successful result of a tool in this session. */

@@ -15,12 +15,14 @@ export interface RuntimeOptions {
   home: string;
   storeUrl?: string;
   warn(message: string): void;
+  /** A runtime whose store and secrets this one shares, and which closes them. */
+  parent?: Runtime;
 }
 
 /** What all tools and engines of one toolkit share. */
 export class Runtime {
   readonly home: string;
-  readonly secrets = new Secrets();
+  readonly secrets: Secrets;
   readonly store: Store;
   readonly vault: Vault;
   /** Tells the operator, on stderr by default. */
@@ -32,12 +34,13 @@ export class Runtime {
   /** @param settings Replaced on a reload, so engines read it at each use. */
   constructor(
     public settings: Settings,
-    options: RuntimeOptions,
+    private readonly options: RuntimeOptions,
   ) {
     this.home = options.home;
+    this.secrets = options.parent?.secrets ?? new Secrets();
     this.warn = (message) => options.warn(this.secrets.redact(message));
-    this.vault = new Vault(options.home);
-    this.store = openStore({ home: options.home, url: options.storeUrl, warn: this.warn });
+    this.vault = options.parent?.vault ?? new Vault(options.home);
+    this.store = options.parent?.store ?? openStore({ home: options.home, url: options.storeUrl, warn: this.warn });
   }
 
   /** The engine's instance, made on first use. Its `close`, if it has one, is called when the toolkit closes. */
@@ -53,6 +56,6 @@ export class Runtime {
   async close(): Promise<void> {
     await Promise.allSettled([...this.engines.values()].map(async (engine) => engine.close?.()));
     this.engines.clear();
-    await this.store.close();
+    if (!this.options.parent) await this.store.close();
   }
 }

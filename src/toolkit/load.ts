@@ -8,7 +8,7 @@ import { type ConfigSource, configError, readAgentSource } from './agent-source.
 import { buildTools } from './build-tools.js';
 import { ConfigFiles } from './config-files.js';
 import { collectDeclarations, type Declaration, importPlugins, withKinds } from './declarations.js';
-import { BUILTINS, KINDS } from './kinds.js';
+import { BUILTINS, KINDS, type KindTable } from './kinds.js';
 import { formatProblem, type Origin, type Problem } from './origin.js';
 import { searchProfileTools } from './search-profile.js';
 
@@ -19,6 +19,10 @@ export interface Extensions {
   kinds?: readonly Kind[];
   /** Keys of an agent file, laid over the config's own. */
   overrides?: Record<string, unknown>;
+  /** Built-ins of a layer above this one, which the ways in supply. */
+  builtins?: KindTable;
+  /** Has the last word on the settings, before any tool is made. */
+  restrict?(settings: Settings): Partial<Settings>;
 }
 
 /** A declaration that gave no tool. */
@@ -77,8 +81,12 @@ export async function loadConfig(
   const warnings: Problem[] = [];
   const agentSource = readAgentSource(source, extensions.overrides ?? {}, files, warnings);
   const { agent: settings, origin } = agentSource;
+  Object.assign(settings, extensions.restrict?.(settings));
   const plugins = await importPlugins(agentSource);
-  const tables = { kinds: withKinds(KINDS, [...plugins.kinds, ...(extensions.kinds ?? [])]), builtins: BUILTINS };
+  const tables = {
+    kinds: withKinds(KINDS, [...plugins.kinds, ...(extensions.kinds ?? [])]),
+    builtins: { ...BUILTINS, ...extensions.builtins },
+  };
   const declarations = await collectDeclarations(agentSource, tables, files, warnings);
   for (const tool of [...plugins.tools, ...(extensions.tools ?? [])])
     declarations.push({ name: tool.name, origin, tool });
