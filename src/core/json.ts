@@ -61,8 +61,8 @@ export function checkDepth(value: unknown, depthLeft = MAX_JSON_DEPTH): void {
   for (const item of Array.isArray(value) ? value : Object.values(value)) checkDepth(item, depthLeft - 1);
 }
 
-// A number with 16 digits, an exponent or a trailing zero. A match inside a string only costs the slower parser.
-export const MAY_BE_INEXACT = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+[eE]|\d+\.\d*0(?!\d))/;
+// Many digits, an exponent, a trailing zero, a tiny fraction or minus zero. A match inside a string only costs the slower parser.
+export const MAY_BE_INEXACT = /(?:^|[:,[])\s*(?:-0|-?(?:[\d.]{16}|[\d.]+[eE]|\d+\.\d*0(?!\d)|0\.0{6}))/;
 
 function exactWhereNeeded(text: string): number | ExactNumber {
   const value = Number(text);

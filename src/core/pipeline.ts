@@ -68,7 +68,8 @@ export class Pipeline {
       const handle = isRecord(given) ? given[CONTINUE] : undefined;
       if (handle) return await this.continuations.resume(String(handle), session, answerWithinMs, maxChars);
 
-      const reader = this.readers.get(tool.inputSchema) ?? (await this.compileReader(tool.inputSchema));
+      const schema = tool.enforcedSchema ?? tool.inputSchema;
+      const reader = this.readers.get(schema) ?? (await this.compileReader(schema));
       const call = this.begin(tool, reader.read(given), caller, nesting.parent);
       const result = this.execute(call, maxChars, startedAt);
       if (call.deadline.budgetMs <= answerWithinMs) return await result;

@@ -79,6 +79,8 @@ export interface Tool<Args = Arguments> {
   name: string;
   description: string;
   inputSchema: JsonSchema;
+  /** What arguments are validated against, if that is more than clients can be shown. */
+  enforcedSchema?: JsonSchema;
   /** The strongest effect of any call. Clients see it as annotations. */
   effect: Effect;
   /** The effect of one call, where it depends on the arguments. */

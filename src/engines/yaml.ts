@@ -53,8 +53,10 @@ function refuseAliasBomb(documents: unknown[]): void {
   }
 }
 
+const UNQUOTED_TEMPLATE = /^(?:[^"'#]*[:,[]|\s*-)\s*\{[{%]/;
+
 function hintForSyntax(line: string): string {
-  if (/(?::|^\s*-)\s+\{[{%]/.test(line)) return 'Put quotes around a value that starts with a template tag.';
+  if (UNQUOTED_TEMPLATE.test(line)) return 'Put quotes around a value that starts with a template tag.';
   if (/^\s*\t/.test(line)) return 'Indent with spaces, not tabs.';
   if (/\}\s+then:/.test(line)) return 'Put `then:` on a line of its own, under `when:`.';
   return 'Check the indentation, and put quotes around text that holds ": ".';

@@ -58,6 +58,7 @@ export class RoundTripCall {
   private readonly controller = new AbortController();
   private readonly open: OpenQuestion[] = [];
   private onQuestion: (() => void) | undefined;
+  private isFirstRound = true;
   private expiry: NodeJS.Timeout | undefined;
   private readonly result: Promise<ToolResult>;
 
@@ -76,18 +77,29 @@ export class RoundTripCall {
     return this.controller.signal;
   }
 
-  readonly onAsk: AskHandler = (request) =>
-    new Promise((settle) => {
+  readonly onAsk: AskHandler = (request) => {
+    // A client may answer a question before it is put. An approval counts only as the answer to a request that we made.
+    const early = request.schema && this.isFirstRound ? answerOf(request, this.replyTo(request)) : undefined;
+    this.isFirstRound = false;
+    if (early) return early;
+    return new Promise((settle) => {
       this.open.push({ request, settle });
       this.onQuestion?.();
     });
+  };
 
   /** Gives the suspended call the answer that `context` carries. */
   resume(context: ServerContext): void {
     clearTimeout(this.expiry);
     this.context = context;
-    const question = this.open.shift();
-    question?.settle(answerOf(question.request, context.mcpReq.inputResponses?.answer));
+    const [question] = this.open;
+    const reply = question && this.replyTo(question.request);
+    // With no reply under the question's key, it is put again.
+    if (question && reply !== undefined) this.open.shift()?.settle(answerOf(question.request, reply));
+  }
+
+  private replyTo({ kind }: AskRequest): unknown {
+    return this.context.mcpReq.inputResponses?.[kind];
   }
 
   /** The call's result, or its next question. */
@@ -110,6 +122,6 @@ export class RoundTripCall {
       cancel();
     }, PATIENCE_MS).unref();
     const { request } = this.open[0] as OpenQuestion;
-    return inputRequired({ inputRequests: { answer: inputRequired.elicit(formOf(request)) }, requestState });
+    return inputRequired({ inputRequests: { [request.kind]: inputRequired.elicit(formOf(request)) }, requestState });
   }
 }

@@ -7,6 +7,7 @@ const TOOL_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 /** Clients put a prefix such as `mcp__toolrig__` before the name, within the same 64 characters. */
 const COMFORTABLE_NAME_LENGTH = 50;
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
+const COMBINATORS = ['anyOf', 'oneOf', 'allOf'];
 const ANY_ITEM: JsonSchema = { anyOf: ['string', 'number', 'boolean', 'object'].map((type) => ({ type })) };
 
 type Warn = (key: KeyPath, message: string) => void;
@@ -48,6 +49,14 @@ function checkedSchema(schema: unknown, path: KeyPath, warn: Warn): JsonSchema {
   return checked;
 }
 
+/** Clients refuse either-or rules at the top of a schema, so those are enforced but not published. */
+function withPlainRoot(schema: JsonSchema): Pick<Tool, 'inputSchema' | 'enforcedSchema'> {
+  const { anyOf = [], oneOf = [], allOf = [], ...root } = schema;
+  const branches = [anyOf, oneOf, allOf].flat() as JsonSchema[];
+  const properties = Object.assign({}, ...branches.map((branch) => branch.properties), root.properties);
+  return { inputSchema: { ...root, properties }, enforcedSchema: { ...schema, properties } };
+}
+
 /** The tool with a name and a schema that every client takes. Throws a `ConfigMistake` where that cannot be. */
 export function publishable(tool: Tool, warn: Warn): Tool {
   if (!tool.name) throw new ConfigMistake(['name'], 'This key is required.', 'Add it.');
@@ -61,14 +70,6 @@ export function publishable(tool: Tool, warn: Warn): Tool {
   if (tool.name.length > COMFORTABLE_NAME_LENGTH)
     warn(['name'], "With a client's prefix, this name may pass the limit of 64 characters.");
   const schema = tool.inputSchema;
-  const combinator = ['anyOf', 'oneOf', 'allOf'].find((keyword) => keyword in schema);
-  if (combinator) {
-    throw new ConfigMistake(
-      ['parameters', combinator],
-      'Clients refuse this at the top of a schema.',
-      'List every argument under `properties`.',
-    );
-  }
   if (schema.type !== 'object')
     throw new ConfigMistake(['parameters', 'type'], 'The arguments must be an object.', 'Use `type: object`.');
   const stray = Object.entries(schema).find(
@@ -76,5 +77,8 @@ export function publishable(tool: Tool, warn: Warn): Tool {
   );
   if (stray)
     throw new ConfigMistake(['parameters', stray[0]], 'This looks like an argument.', 'Put it under `properties`.');
-  return { ...tool, inputSchema: plainJson(checkedSchema(schema, ['parameters'], warn)) as JsonSchema };
+  const checked = plainJson(checkedSchema(schema, ['parameters'], warn)) as JsonSchema;
+  // A schema that names its dialect is published as written.
+  const isPlain = '$schema' in schema || !COMBINATORS.some((keyword) => keyword in schema);
+  return isPlain ? { ...tool, inputSchema: checked } : { ...tool, ...withPlainRoot(checked) };
 }

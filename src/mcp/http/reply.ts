@@ -10,6 +10,7 @@ export class HttpRefusal extends Error {
     message: string,
     readonly headers: OutgoingHttpHeaders = {},
     readonly code = SERVER_ERROR,
+    readonly id: string | number | null = null,
   ) {
     super(message);
   }
@@ -27,9 +28,9 @@ export function sendJson(
     .end(body);
 }
 
-export function refuse(response: ServerResponse, { status, code, message, headers }: HttpRefusal): void {
+export function refuse(response: ServerResponse, { status, code, message, headers, id }: HttpRefusal): void {
   if (response.headersSent) response.destroy();
-  else sendJson(response, status, { jsonrpc: '2.0', error: { code, message }, id: null }, headers);
+  else sendJson(response, status, { jsonrpc: '2.0', error: { code, message }, id }, headers);
 }
 
 export function readBody(request: IncomingMessage): Promise<string> {

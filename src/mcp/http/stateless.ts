@@ -7,6 +7,7 @@ import {
   type JSONRPCRequest,
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import type { Tool } from '../../core/tool.js';
 import { valueAt } from '../../engines/values/pointer.js';
 import type { Identity, McpServers } from '../server.js';
 import type { Principal } from './access.js';
@@ -14,6 +15,7 @@ import { HttpRefusal } from './reply.js';
 import { Exchange, HttpTransport } from './transport.js';
 
 const REVISION = '2026-07-28';
+const HEADER_MISMATCH = -32020;
 
 function identify({ headers }: IncomingMessage, body: unknown, principal: Principal): Identity {
   const named = headers['toolrig-session'];
@@ -47,6 +49,29 @@ function isSoundCall({ headers }: IncomingMessage, body: unknown): body is JSONR
   return route.kind === 'modern' && route.messageKind === 'request';
 }
 
+/** A schema may have an argument mirrored in a header, for proxies to route by. The two must then agree. */
+function checkMirroredArguments(
+  { headers }: IncomingMessage,
+  { id, params }: JSONRPCRequest,
+  tool: Tool | undefined,
+): void {
+  for (const [name, property] of Object.entries(tool?.inputSchema.properties ?? {})) {
+    const mirror = property['x-mcp-header'];
+    const value = mirror && valueAt(params, ['arguments', name]);
+    if (value === undefined || value === null) continue;
+    const sent = headers[`mcp-param-${String(mirror).toLowerCase()}`];
+    if (sent !== String(value) && sent !== `=?base64?${Buffer.from(String(value)).toString('base64')}?=`) {
+      throw new HttpRefusal(
+        400,
+        `The Mcp-Param-${mirror} header must match the argument ${name}.`,
+        {},
+        HEADER_MISMATCH,
+        id,
+      );
+    }
+  }
+}
+
 /** The 2026 revision, in which each request stands alone. */
 export class StatelessEndpoint {
   private readonly handler: ReturnType<typeof createMcpHandler>;
@@ -74,6 +99,7 @@ export class StatelessEndpoint {
       const auth = { token: '', clientId: '', scopes: [], extra: { identity } };
       return this.handleWithSdk(Object.assign(request, { auth }), response, body);
     }
+    checkMirroredArguments(request, body, this.servers.kit.tool(String(body.params?.name)));
     const stopListening = this.servers.kit.session(identity).onReveal(() => this.toolsChanged());
     const id = this.calls.request(body, new Exchange(response, 1), identity);
     response.once('close', () => {
