@@ -12,6 +12,7 @@ export const KINDS: KindTable = {
   state_tool: async () => (await import('../tools/state/state-tool.js')).stateTool,
   geo_tool: async () => (await import('../tools/places/geo-tool.js')).geoTool,
   rasp_tool: async () => (await import('../tools/places/rasp-tool.js')).raspTool,
+  web_search: async () => (await import('../tools/web-search/web-search.js')).webSearchKind,
 };
 
 /** What may be named under `tools:` in an agent file. */
@@ -21,6 +22,8 @@ export const BUILTINS: KindTable = {
   search_tools: async () => (await import('../tools/discovery/search-tools.js')).searchTools,
   tool_search: async () => (await import('../tools/discovery/tool-search.js')).toolSearch,
   run: async () => (await import('../tools/script/run.js')).run,
+  web_search: async () => (await import('../tools/web-search/web-search.js')).webSearch,
+  search: async () => (await import('../tools/web-search/web-search.js')).search,
 };
 
 /** Keys of an agent file that map names to configs of one kind. */

@@ -1,0 +1,81 @@
+// DuckDuckGo has no API: this reads its results page, in the plain and the lite layout.
+import { load } from 'cheerio/slim';
+import { outside } from '../../core/content.js';
+import { ToolError } from '../../core/errors.js';
+import type { Cancellation } from '../../core/tool.js';
+import type { Net } from '../net/net.js';
+import { excerptOf, requireOk, textOf } from '../net/response.js';
+import { endpointOf, type Findings, type Query, withoutBangs, withSite } from './provider.js';
+
+export const MAX_QUERY_CHARS = 499;
+
+const OTHER_PROVIDER = 'The operator can set the key of another provider, such as BRAVE_API_KEY or TAVILY_API_KEY.';
+
+export function resultsUrl(baseUrl = 'https://html.duckduckgo.com'): URL {
+  return endpointOf(baseUrl, /\/\/lite\.|\/lite\/?$/.test(baseUrl) ? '/lite/' : '/html/');
+}
+
+export function formOf(query: Query): URLSearchParams {
+  return new URLSearchParams({
+    q: withoutBangs(withSite(query)),
+    b: '',
+    kl: 'wt-wt',
+    ...(query.recency && { df: query.recency.charAt(0) }),
+  });
+}
+
+/** Where a link leads. Nothing for an advertisement. */
+function targetOf(href = ''): string | undefined {
+  const isOwn = (url: URL, path: string): boolean =>
+    /(?:^|\.)duckduckgo\.com$/.test(url.hostname) && url.pathname === path;
+  if (href === '' || !URL.canParse(href, 'https://duckduckgo.com')) return undefined;
+  const url = new URL(href, 'https://duckduckgo.com');
+  if (isOwn(url, '/l/')) return targetOf(url.searchParams.get('uddg') ?? '');
+  return isOwn(url, '/y.js') ? undefined : url.href;
+}
+
+/** Throws unless the page holds results or says that there are none. The query is echoed in it, so only its elements are trusted. */
+export function readResultsPage(html: string, status: number): Findings {
+  const $ = load(html);
+  const links = $('a.result__a, a.result-link');
+  const hits = links
+    .toArray()
+    .map((element) => $(element))
+    .filter((link) => link.closest('.result--ad, .result-sponsored, .result--no-result').length === 0)
+    .map((link) => {
+      const snippet = link.is('.result__a')
+        ? link.closest('.web-result, .result').find('.result__snippet')
+        : link.closest('tr').nextUntil('tr:has(a.result-link)').find('td.result-snippet');
+      return { title: link.text(), url: targetOf(link.attr('href')), snippet: snippet.first().text() };
+    });
+  if (links.length > 0) return { hits };
+  const isChallenge = $('#challenge-form, [class*="anomaly-modal"], form[action*="anomaly.js"]').length > 0;
+  if (!isChallenge && $('.result--no-result, .no-results').length > 0) return { hits: [] };
+  if (isChallenge || status === 202) {
+    const hint = `Do not retry: the block lasts tens of minutes. ${OTHER_PROVIDER}`;
+    throw new ToolError(
+      'challenge',
+      'DuckDuckGo answered with a challenge (a CAPTCHA), so nothing was searched.',
+      hint,
+    );
+  }
+  throw new ToolError('bad_response', 'DuckDuckGo did not answer with a page of results.', OTHER_PROVIDER, {
+    detail: outside(excerptOf(html)),
+  });
+}
+
+export async function searchDuckDuckGo(
+  net: Net,
+  query: Query,
+  baseUrl: string | undefined,
+  call: Cancellation,
+): Promise<Findings> {
+  const url = resultsUrl(baseUrl);
+  const headers = { 'content-type': 'application/x-www-form-urlencoded', accept: 'text/html' };
+  const response = await net.request(
+    { url, method: 'POST', headers, body: String(formOf(query)), trustedOrigin: url.origin, isWrite: false },
+    call,
+  );
+  await requireOk(response);
+  return readResultsPage(await textOf(response), response.status);
+}
