@@ -68,6 +68,7 @@ export class Deadline implements Cancellation {
 
   dispose(): void {
     clearTimeout(this.timer);
+    this.timer = undefined;
     this.onStop = undefined;
   }
 

@@ -4,7 +4,7 @@ import type { Store } from './store.js';
 
 type Kept = Pick<ToolResult, 'data' | 'metadata'>;
 
-const MAX_TOOLS_KEPT = 16;
+const MAX_TOOLS_KEPT = 32;
 const STORED_MS = 24 * 60 * 60_000;
 const WRITE_DELAY_MS = 500;
 
@@ -20,7 +20,6 @@ export class EarlierResults {
   keep(session: Session, tool: string, { data, metadata }: ToolResult, shouldStore: boolean): void {
     const kept = session.use(lastByTool);
     const result = { data, metadata };
-    kept.delete(tool);
     kept.set(tool, result);
     if (kept.size > MAX_TOOLS_KEPT) kept.delete(kept.keys().next().value as string);
     if (!shouldStore) return;

@@ -21,7 +21,9 @@ function spellings(secret: string): Set<string> {
 
 /** Values that must appear in no result, error or log. */
 export class Secrets {
-  private readonly known = new Set<string>();
+  /** Each secret, and when it was last added. */
+  private readonly known = new Map<string, number>();
+  private uses = 0;
   private searched: string[] | undefined;
   private readonly shortWords = new Set<string>();
 
@@ -30,12 +32,17 @@ export class Secrets {
 
   add(secret: string): void {
     if (secret.length < MIN_SECRET_LENGTH) return;
-    // Moving a secret to the end on each use makes rotated tokens the first to be forgotten.
-    const isNew = !this.known.delete(secret);
-    this.known.add(secret);
+    const isNew = !this.known.has(secret);
+    this.known.set(secret, this.uses++);
     if (!isNew) return;
-    if (this.known.size > MAX_SECRETS) this.known.delete(this.known.values().next().value as string);
+    if (this.known.size > MAX_SECRETS) this.forgetStalest();
     this.searched = undefined;
+  }
+
+  /** Rotated tokens are the ones that stop being used. */
+  private forgetStalest(): void {
+    const [[stalest]] = [...this.known].sort(([, a], [, b]) => a - b) as [[string, number]];
+    this.known.delete(stalest);
   }
 
   /** As `add`, but a word that is too short for that, such as a given name, is hidden where it stands alone. */
@@ -50,7 +57,9 @@ export class Secrets {
 
   readonly redact = (text: string): string => {
     let result = this.inherited ? this.inherited.redact(text) : text;
-    this.searched ??= [...this.known].flatMap((secret) => [...spellings(secret)]).sort((a, b) => b.length - a.length);
+    this.searched ??= [...this.known.keys()]
+      .flatMap((secret) => [...spellings(secret)])
+      .sort((a, b) => b.length - a.length);
     for (const spelling of this.searched) {
       if (result.includes(spelling)) result = result.replaceAll(spelling, REDACTED);
     }

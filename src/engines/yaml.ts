@@ -68,11 +68,15 @@ export function parseYaml(text: string): unknown[] {
     documents = loadAll(text, { schema });
   } catch (error) {
     const { reason, mark } = error as { reason?: string; mark?: { line: number } };
-    const line = mark && text.split('\n')[mark.line];
+    const lines = text.split('\n');
+    // An unquoted template reads as a map inside a key, which is found too late for the parser to say where.
+    const unquoted = reason?.includes('complex keys') ? lines.findIndex((line) => UNQUOTED_TEMPLATE.test(line)) : -1;
+    const index = unquoted >= 0 ? unquoted : mark?.line;
+    const hint = hintForSyntax(lines[index ?? -1] ?? '');
     throw new YamlFault(
       `Invalid YAML: ${reason ?? messageOf(error)}.`,
-      hintForSyntax(line ?? ''),
-      mark && mark.line + 1,
+      hint,
+      index === undefined ? undefined : index + 1,
     );
   }
   if (text.includes('*')) refuseAliasBomb(documents);

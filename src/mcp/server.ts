@@ -1,4 +1,5 @@
 import {
+  type BaseContext,
   type CallToolRequest,
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
@@ -25,6 +26,13 @@ type Params = CallToolRequest['params'];
 /** Clients give up on a call at about 60 s. */
 const ANSWER_WITHIN_MS = 55_000;
 
+/** The SDK would copy each request's context to add logging and sampling, which we do not use. */
+class LeanServer extends Server {
+  protected override buildContext(context: BaseContext): ServerContext {
+    return context as ServerContext;
+  }
+}
+
 /** Makes the SDK servers of one toolkit, for any transport and either era of the protocol. */
 export class McpServers {
   private readonly suspended = new Map<string, RoundTripCall>();
@@ -34,7 +42,7 @@ export class McpServers {
   create(identify: (context: ServerContext) => Identity): Server {
     const { kit } = this;
     const { instructions } = kit;
-    const server = new Server(
+    const server = new LeanServer(
       { name: 'toolrig', version: VERSION },
       { capabilities: { tools: { listChanged: true } }, instructions },
     );

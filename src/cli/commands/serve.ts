@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { ConfigError } from '../../core/errors.js';
 import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, write } from '../output.js';
@@ -17,6 +18,8 @@ async function serveStdio(kit: Toolkit, { user = osUser(), session }: ServeFlags
 }
 
 export function serve(flags: ServeFlags): Promise<ExitStatus> {
+  // V8 lets a small heap grow fourfold between full collections, which under load holds 60 MB of garbage.
+  setFlagsFromString('--heap-growing-percent=50');
   return withToolkit(flags, { watch: true }, async (kit) => {
     if (kit.tools.length === 0 && kit.failures.length > 0)
       throw new ConfigError('No tool loaded, so there is nothing to serve.');

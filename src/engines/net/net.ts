@@ -1,6 +1,7 @@
 import { getProxyForUrl } from 'proxy-from-env';
 import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit } from 'undici';
 import { ToolError } from '../../core/errors.js';
+import { merged } from '../../core/merged.js';
 import type { Cancellation } from '../../core/tool.js';
 import { VERSION } from '../package.js';
 import type { Engine, Runtime } from '../runtime.js';
@@ -36,7 +37,7 @@ export class Net {
 
   /** Resolves to the reply whatever its status: see `requireOk`. */
   async request(first: HttpRequest, call: Cancellation): Promise<HttpResponse> {
-    let request: HttpRequest = { ...first, headers: { ...DEFAULT_HEADERS, ...first.headers } };
+    let request: HttpRequest = merged(first, { headers: merged(DEFAULT_HEADERS, first.headers) });
     let response = await this.hop(request, call);
     try {
       for (let hops = 0; first.followRedirects !== false && isRedirect(response); hops++) {

@@ -1,4 +1,5 @@
 import { ToolError } from '../../core/errors.js';
+import { merged } from '../../core/merged.js';
 import type { Arguments } from '../../core/tool.js';
 
 export type StateReader = (scope: string, key: string) => Promise<unknown>;
@@ -17,11 +18,11 @@ export class Scope {
 
   /** Each argument stands under its own name and under `input`. */
   static of(args: Arguments, readState?: StateReader): Scope {
-    return new Scope({ ...args, input: args }, readState);
+    return new Scope(merged(args, { input: args }), readState);
   }
 
   with(more: Record<string, unknown>): Scope {
-    const scope = new Scope({ ...this.variables, ...more }, this.readState);
+    const scope = new Scope(merged(this.variables, more), this.readState);
     scope.state = this.state;
     return scope;
   }

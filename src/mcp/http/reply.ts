@@ -23,9 +23,8 @@ export function sendJson(
   headers?: OutgoingHttpHeaders,
 ): void {
   const body = JSON.stringify(value);
-  response
-    .writeHead(status, { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body), ...headers })
-    .end(body);
+  const own = { 'content-type': 'application/json', 'content-length': Buffer.byteLength(body) };
+  response.writeHead(status, headers ? { ...own, ...headers } : own).end(body);
 }
 
 export function refuse(response: ServerResponse, { status, code, message, headers, id }: HttpRefusal): void {

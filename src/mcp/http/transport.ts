@@ -58,7 +58,7 @@ export class Exchange {
 }
 
 interface Open<T> {
-  exchange: Exchange;
+  exchange: Exchange | undefined;
   clientId: RequestId;
   sender: T;
 }
@@ -99,11 +99,10 @@ export class HttpTransport<Sender = undefined> implements Transport {
 
   /** The server answers no cancelled request, so its response is ended here. */
   cancel(id: RequestId): void {
-    const open = this.open.get(id);
-    if (!open) return;
-    this.open.delete(id);
+    const { exchange } = this.take(id);
+    if (!exchange) return;
     this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
-    open.exchange.answer();
+    exchange.answer();
   }
 
   async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
@@ -112,14 +111,22 @@ export class HttpTransport<Sender = undefined> implements Transport {
       (related === undefined ? this.standalone : this.open.get(related)?.exchange)?.event(message);
       return;
     }
-    const id = message.id as RequestId;
+    const { exchange, clientId } = this.take(message.id as RequestId);
+    exchange?.answer({ ...message, id: clientId } as JSONRPCMessage);
+  }
+
+  private take(id: RequestId): Partial<Open<Sender>> {
     const open = this.open.get(id);
+    if (!open) return {};
+    const { exchange, clientId } = open;
     this.open.delete(id);
-    open?.exchange.answer({ ...message, id: open.clientId });
+    // A busy Map's discarded tables keep their values until a full collection, and a response is large.
+    open.exchange = undefined;
+    return { exchange, clientId };
   }
 
   async close(): Promise<void> {
-    for (const { exchange } of this.open.values()) exchange.answer();
+    for (const { exchange } of this.open.values()) exchange?.answer();
     this.open.clear();
     this.standalone?.answer();
     this.onclose?.();

@@ -154,11 +154,9 @@ class SiteCall implements Surroundings {
       lines.push(`There is more: call again with page_token ${JSON.stringify(pageInfo.next_token)}.`);
     const said = lines.join('\n').trim();
     const content = said === '' ? `${this.status ? `HTTP ${this.status}, with no` : 'No'} content.` : mark(said);
-    const metadata = {
-      status: this.status,
-      ...(pageInfo && { page_info: pageInfo }),
-      ...(warnings.length > 0 && { warnings }),
-    };
+    const metadata: Record<string, unknown> = this.status ? { status: this.status } : {};
+    if (pageInfo) metadata.page_info = pageInfo;
+    if (warnings.length > 0) metadata.warnings = warnings;
     return { content, data: value, metadata };
   }
 }
