@@ -81,7 +81,7 @@ export class ArgumentReader {
     }
   }
 
-  read(given: unknown): Arguments {
+  read(given: unknown, ignored?: readonly string[]): Arguments {
     try {
       checkDepth(given);
     } catch (error) {
@@ -89,6 +89,7 @@ export class ArgumentReader {
     }
     const args = coerce(given ?? {}, this.schema);
     if (!isRecord(args)) throw invalid('The arguments must be a JSON object.', signature(this.schema));
+    for (const name of ignored ?? []) if (name in args) delete args[name];
     dropOrRefuseUnknown(args, this.schema);
     refuseRoundedIntegers(args, this.schema);
 

@@ -102,6 +102,8 @@ export interface Tool<Args = Arguments> {
   readsEarlierResults?: boolean;
   /** Arguments whose values stay out of the call log. */
   privateArguments?: readonly string[];
+  /** Arguments that are dropped, where an unknown one would be refused. */
+  ignoredArguments?: readonly string[];
   /** Added to the MCP server's instructions, once however many tools carry the same text. */
   instructions?: string;
   /** Served to MCP clients whose caller may call this tool. */
