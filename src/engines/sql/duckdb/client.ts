@@ -1,0 +1,76 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { Engine, Runtime } from '../../runtime.js';
+import type { Caller, Outcome, Statement } from '../database.js';
+import { HelperProcess } from '../helper-process.js';
+import { splitStatements } from '../sql-text.js';
+import { type DataFile, DataFiles } from './data-files.js';
+import type { Profile, Request } from './protocol.js';
+
+/** What one tool asks of its database. */
+export interface DuckDbUse {
+  sandbox: boolean;
+  mayWrite: boolean;
+  init: readonly string[];
+  folder: string;
+  files: readonly DataFile[];
+}
+
+// DuckDB allows one writer for a file, so all toolkits of this process share one child.
+let helper: HelperProcess<Request, Outcome | undefined> | undefined;
+const clients = new Set<DuckDbClient>();
+
+/** A running query takes one of the child's threads. Times do not depend on this machine's zone. */
+const HELPER_ENV = { UV_THREADPOOL_SIZE: '64', TZ: 'UTC' };
+
+class DuckDbClient {
+  private readonly owner = randomUUID();
+  private readonly cache: string;
+  private readonly files: DataFiles;
+
+  constructor(runtime: Runtime) {
+    this.cache = join(runtime.home, 'cache', 'duckdb');
+    this.files = new DataFiles(this.cache);
+    clients.add(this);
+  }
+
+  /** @param uses Those of all tools on this path, `use` among them. */
+  async run(
+    path: string,
+    use: DuckDbUse,
+    uses: readonly DuckDbUse[],
+    statement: Statement,
+    caller: Caller,
+  ): Promise<Outcome> {
+    const tables = await Promise.all(use.files.map((file) => this.files.tableOf(file)));
+    const profile: Profile = {
+      sandbox: use.sandbox,
+      readOnly: uses.every(({ mayWrite, init }) => !mayWrite && init.length === 0),
+      inits: uses.map(({ init, folder }) => ({
+        statements: init.flatMap((script) => splitStatements(script, 'duckdb')),
+        folder,
+      })),
+      readable: uses.flatMap(({ files }) => files.map((file) => this.files.parquetOf(file))),
+      spillFolder: join(this.cache, `spill-${this.owner}`),
+    };
+    if (!helper?.isReusable) helper = new HelperProcess('duckdb', HELPER_ENV);
+    const request = { owner: this.owner, path, profile, ownInit: uses.indexOf(use), tables, statement };
+    const outcome = (await helper.request(request, caller)) as Outcome;
+    const sql = statement.pieces.join('').toLowerCase();
+    const named = tables.filter(({ name }) => sql.includes(name.toLowerCase()));
+    return { ...outcome, notes: named.flatMap(({ name, notes }) => notes.map((note) => `${name}: ${note}`)) };
+  }
+
+  async close(): Promise<void> {
+    clients.delete(this);
+    this.files.close();
+    const used = helper;
+    if (!used?.isReusable) return;
+    await used.request({ release: this.owner });
+    if (clients.size > 0) return;
+    used.close();
+    await used.ended;
+  }
+}
+
+export const duckDb: Engine<DuckDbClient> = (runtime) => new DuckDbClient(runtime);

@@ -1,0 +1,107 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
+import { digest } from '../../../core/digest.js';
+import { messageOf, ToolError } from '../../../core/errors.js';
+import { isSetting, quoteName, quoteText } from '../sql-text.js';
+import { type FileTable, IN_MEMORY, type Profile, type RunRequest } from './protocol.js';
+
+const LOCK_WAIT_MS = 10_000;
+
+/** Settings that DuckDB keeps for each connection, and still takes once its configuration is locked. */
+const OF_A_CONNECTION =
+  /^(?:use|set\s+(?:session\s+)?(?:search_path|schema|variable)|create\s+(?:or\s+replace\s+)?temp(?:orary)?)\b/i;
+/** Statements that do not outlast the open database, or that do no harm when repeated. */
+const REPEATABLE =
+  /^(?:attach|install|create\b[\w\s]*?\b(?:if\s+not\s+exists|secret)|create\s+or\s+replace\s+(?:view|macro))\b/i;
+const RECORD = 'toolrig_init.statements';
+
+export interface OpenDatabase {
+  instance: DuckDBInstance;
+  /** For each `init` of the profile, why it failed. */
+  initFailures: (string | undefined)[];
+}
+
+async function openInstance(path: string, profile: Profile, signal: AbortSignal): Promise<DuckDBInstance> {
+  const options: Record<string, string> = {
+    autoinstall_known_extensions: 'false',
+    enable_external_file_cache: 'false',
+  };
+  if (path === IN_MEMORY) options.temp_directory = profile.spillFolder;
+  else if (profile.readOnly && existsSync(path)) options.access_mode = 'READ_ONLY';
+  mkdirSync(dirname(path === IN_MEMORY ? profile.spillFolder : path), { recursive: true });
+  const giveUpAt = Date.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      return await DuckDBInstance.create(path, options);
+    } catch (error) {
+      const isLocked = /could not set lock|already open in/i.test(messageOf(error));
+      const hint = isLocked ? 'Ask the user to close the program that holds it.' : 'Tell the user.';
+      if (!isLocked || Date.now() > giveUpAt)
+        throw new ToolError('database_unavailable', `The database cannot be opened: ${messageOf(error)}`, hint);
+      await sleep(20 + Math.random() * 40, undefined, { signal });
+    }
+  }
+}
+
+/** Shows each file as a view that only this connection has. */
+async function showFiles(connection: DuckDBConnection, tables: readonly FileTable[]): Promise<void> {
+  for (const { name, parquet } of tables)
+    await connection.run(`CREATE TEMP VIEW ${quoteName(name)} AS FROM read_parquet(${quoteText(parquet)})`);
+}
+
+/** Runs each statement that this database has not had yet. The database itself records them, so a restart repeats none. */
+async function runInit(connection: DuckDBConnection, statements: readonly string[], done: Set<string>): Promise<void> {
+  for (const [index, sql] of statements.entries()) {
+    const id = digest(sql, statements.slice(0, index).filter((earlier) => earlier === sql).length);
+    if (OF_A_CONNECTION.test(sql)) await connection.run(sql);
+    else if (done.has(id)) continue;
+    else if (isSetting(sql) || REPEATABLE.test(sql))
+      await connection.run(sql.replace(/^set\s+(?!global\b)/i, 'SET GLOBAL '));
+    else {
+      await connection.run(sql);
+      await connection.run(
+        `CREATE SCHEMA IF NOT EXISTS toolrig_init; CREATE TABLE IF NOT EXISTS ${RECORD} (id VARCHAR)`,
+      );
+      await connection.run(`INSERT INTO ${RECORD} VALUES ($1)`, [id]);
+    }
+    done.add(id);
+  }
+}
+
+/** Opens the database, runs every tool's `init` and then closes the sandbox. */
+export async function openDatabase({ path, profile, tables }: RunRequest, signal: AbortSignal): Promise<OpenDatabase> {
+  const instance = await openInstance(path, profile, signal);
+  const connection = await instance.connect();
+  try {
+    const hasInit = profile.inits.some(({ statements }) => statements.length > 0);
+    const recorded = hasInit ? await connection.runAndReadAll(`FROM ${RECORD}`).catch(() => undefined) : undefined;
+    const done = new Set(recorded?.getRows().flat().map(String));
+    if (hasInit) await showFiles(connection, tables);
+    const initFailures: OpenDatabase['initFailures'] = [];
+    for (const [index, { statements, folder }] of profile.inits.entries()) {
+      if (statements.length === 0) continue;
+      await connection.run(`SET file_search_path = ${quoteText(folder)}`);
+      initFailures[index] = await runInit(connection, statements, done).then(() => undefined, messageOf);
+    }
+    if (profile.sandbox) {
+      const readable = `SET allowed_paths = [${profile.readable.map(quoteText).join(', ')}]`;
+      await connection.run(`${readable}; SET enable_external_access = false; SET lock_configuration = true`);
+    }
+    return { instance, initFailures };
+  } catch (error) {
+    instance.closeSync();
+    throw error;
+  } finally {
+    connection.closeSync();
+  }
+}
+
+/** Gives a call's new connection the tool's settings and files. */
+export async function furnish(connection: DuckDBConnection, { profile, ownInit, tables }: RunRequest): Promise<void> {
+  const { statements = [], folder = '' } = profile.inits[ownInit] ?? {};
+  if (!profile.sandbox) await connection.run(`SET file_search_path = ${quoteText(folder)}`);
+  await showFiles(connection, tables);
+  for (const sql of statements) if (OF_A_CONNECTION.test(sql)) await connection.run(sql);
+}

@@ -1,0 +1,48 @@
+import { ConfigMistake, type KeyPath } from '../../core/errors.js';
+import { stringifyJson } from '../../core/json.js';
+import type { BoundValue, Dialect } from './database.js';
+import { codeOnly, splitStatements } from './sql-text.js';
+
+/** A declared statement, cut at its `{{name}}` placeholders. */
+export interface SqlTemplate {
+  pieces: string[];
+  /** The argument for each gap. */
+  names: string[];
+}
+
+const PLACEHOLDER = /('?)\{\{\s*([\p{L}_][\p{L}\p{N}_]*)\s*\}\}\1/gu;
+/** `DATE '2027-01-02'` takes only a literal. */
+const TYPE_BEFORE = /\b(date|time|timestamp|timestamptz)\s+$/i;
+
+export function compileSql(source: string, dialect: Dialect, path: KeyPath): SqlTemplate {
+  const [sql, ...others] = splitStatements(source, dialect);
+  if (sql === undefined || others.length > 0)
+    throw new ConfigMistake(path, 'Must be one SQL statement.', 'Give each statement an operation of its own.');
+  const code = codeOnly(sql, dialect);
+  const template: SqlTemplate = { pieces: [], names: [] };
+  let start = 0;
+  let closing = '';
+  for (const { 0: whole, 1: quote, 2: name = '', index } of sql.matchAll(PLACEHOLDER)) {
+    if (code[index] === ' ') continue;
+    const isWholeString = quote && code[index - 1] !== "'" && code[index + whole.length] !== "'";
+    if (code[index] === "'" && !isWholeString) {
+      const example = dialect === 'mysql' ? `CONCAT('%', {{${name}}}, '%')` : `'%' || {{${name}}} || '%'`;
+      const hint = `Values are bound, so join them outside the quotes: ${example}.`;
+      throw new ConfigMistake(path, `{{${name}}} stands inside quotes.`, hint);
+    }
+    const before = sql.slice(start, index);
+    const type = TYPE_BEFORE.exec(code.slice(start, index));
+    template.pieces.push(closing + (type ? `${before.slice(0, type.index)}CAST(` : before));
+    template.names.push(name);
+    closing = type ? ` AS ${dialect === 'mysql' ? type[1]?.replace(/timestamp/i, 'DATETIME(6)') : type[1]})` : '';
+    start = index + whole.length;
+  }
+  template.pieces.push(closing + sql.slice(start));
+  return template;
+}
+
+/** A missing or empty argument is NULL, and a list or an object is JSON. */
+export function boundValueOf(argument: unknown): BoundValue {
+  if (argument === undefined || argument === null || argument === '') return null;
+  return typeof argument === 'object' ? stringifyJson(argument) : (argument as BoundValue);
+}

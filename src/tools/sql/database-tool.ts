@@ -1,0 +1,160 @@
+// The arguments and wording that duckdb_tool, sql_tool and sqlite share.
+import { ConfigMistake, ToolError } from '../../core/errors.js';
+import { type Arguments, type Effect, type JsonSchema, objectSchema } from '../../core/tool.js';
+import type { TableInfo } from '../../engines/sql/catalog.js';
+import { type Database, type Dialect, severalStatements } from '../../engines/sql/database.js';
+import { boundValueOf, compileSql } from '../../engines/sql/placeholders.js';
+import { codeOnly, splitStatements } from '../../engines/sql/sql-text.js';
+import type { KindHost, ToolBody } from '../kind.js';
+import { type DatabaseConfig, RAW_OPERATIONS } from './config.js';
+import { present } from './present.js';
+
+type RawOperation = (typeof RAW_OPERATIONS)[number];
+
+interface Backend {
+  /** For the description: "a PostgreSQL database". */
+  subject: string;
+  dialect(): Dialect;
+  database: Database;
+  /** For a call that names no operation. Default: `query`. */
+  operationFor?(sql: string): RawOperation;
+  /** Adds what the config knows to the database's own catalogue. */
+  annotate?(tables: TableInfo[]): void;
+}
+
+const MAX_SQL_CHARS = 2_000_000;
+
+/** What would last only as long as one connection, which the next call may not get. */
+const OF_A_SESSION =
+  /^(?:begin|start|commit|end|rollback|abort|savepoint|release|xa|set|reset|use|discard|prepare|deallocate|declare|listen|lock|create\s+(?:or\s+replace\s+)?(?:(?:global|local)\s+)?temp(?:orary)?)\b/i;
+
+function refuseWrite(): never {
+  throw new ToolError('read_only', 'This tool is read-only.', 'To allow writes, the operator sets `readonly: false`.');
+}
+
+function oneStatement(sql: unknown, dialect: Dialect): string {
+  const text = typeof sql === 'string' ? sql : '';
+  if (text.length > MAX_SQL_CHARS) throw new ToolError('too_large', 'The SQL is over 2 MB.', 'Send it in parts.');
+  // A driver written in C would run only what stands before it.
+  if (text.includes('\0')) throw new ToolError('invalid_arguments', 'The SQL holds a NUL character.', 'Remove it.');
+  const [statement, ...others] = splitStatements(text, dialect);
+  if (statement === undefined) throw new ToolError('invalid_arguments', 'sql is required.', 'Give one statement.');
+  if (others.length > 0) throw severalStatements();
+  if (OF_A_SESSION.test(codeOnly(statement, dialect))) {
+    const message = 'Transactions, settings and temporary tables do not last from one call to the next.';
+    throw new ToolError('sql_error', message, 'Send a statement that stands alone; each is committed by itself.');
+  }
+  return statement;
+}
+
+function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
+  const { operation: only, readonly, limit, max_rows } = config;
+  const offered = only ? [only] : RAW_OPERATIONS.filter((name) => !readonly || name !== 'execute');
+  const operationOf = (args: Arguments): RawOperation =>
+    only ?? (args.operation as RawOperation | undefined) ?? backend.operationFor?.(String(args.sql ?? '')) ?? 'query';
+  const effectOf = (operation: RawOperation): Effect => (operation === 'execute' && !readonly ? 'destructive' : 'read');
+  const meanings = { query: 'query reads rows', execute: 'execute writes', schema: 'schema lists tables and columns' };
+  const pageRows = Math.min(limit, max_rows);
+  const properties: Record<string, JsonSchema> = {
+    operation: { type: 'string', enum: offered, description: `${offered.map((name) => meanings[name]).join('; ')}.` },
+    ...(only !== 'schema' && { sql: { type: 'string', description: 'One statement.' } }),
+    ...(offered.includes('query') && {
+      limit: {
+        type: 'integer',
+        minimum: 1,
+        description: `Rows to return: ${pageRows} by default, at most ${max_rows}.`,
+      },
+    }),
+    ...(offered.includes('schema') && {
+      search: { type: 'string', description: 'For schema: table names, or words in names and comments.' },
+    }),
+  };
+  return {
+    description: `Runs ${readonly ? 'read-only ' : ''}SQL on ${backend.subject}.`,
+    inputSchema: objectSchema(properties, only && only !== 'schema' ? ['sql'] : []),
+    effect: offered.some((name) => effectOf(name) !== 'read') ? 'destructive' : 'read',
+    effectOf: (args) => effectOf(operationOf(args)),
+    async run(args, context) {
+      const operation = operationOf(args);
+      if (operation === 'schema') {
+        const [{ readCatalog }, { presentSchema }] = await Promise.all([
+          import('../../engines/sql/catalog.js'),
+          import('./schema.js'),
+        ]);
+        const tables = await readCatalog(backend.database, backend.dialect(), context);
+        backend.annotate?.(tables);
+        return presentSchema(tables, args.search as string | undefined);
+      }
+      const isRead = operation === 'query';
+      if (!isRead && readonly) refuseWrite();
+      const pieces = [oneStatement(args.sql, backend.dialect())];
+      const maxRows = Math.min(Number(args.limit ?? limit), max_rows);
+      const outcome = await backend.database.run({ pieces, values: [], isRead, isDeclared: false, maxRows }, context);
+      return present(outcome, {
+        isRead,
+        emitsVisual: config.emit_visual,
+        nextStep: 'go on with LIMIT and OFFSET',
+        notes: [],
+      });
+    },
+  };
+}
+
+function declaredTool(config: DatabaseConfig, backend: Backend, { declared, warn }: KindHost): ToolBody {
+  const { readonly, emit_visual: emitsVisual } = config;
+  const maxRows = Math.min(config.limit, config.max_rows);
+  const operations = Object.entries(config.operations ?? {}).map(([name, { sql, mode, description }]) => {
+    const path = ['operations', name];
+    const template = compileSql(sql, backend.dialect(), path);
+    if (template.names.includes('operation'))
+      throw new ConfigMistake(path, 'The argument `operation` chooses the statement.', 'Rename {{operation}}.');
+    if (mode === 'execute' && readonly) warn(path, 'This operation is refused until the tool has `readonly: false`.');
+    const signature = `${name}(${[...new Set(template.names)].join(', ')})${description ? `: ${description}` : ''}`;
+    return { ...template, name, signature, isRead: mode === 'query' };
+  });
+  type Operation = (typeof operations)[number];
+  const byName = new Map(operations.map((operation) => [operation.name, operation]));
+  const chosen = (args: Arguments): Operation | undefined =>
+    args.operation === undefined && operations.length === 1 ? operations[0] : byName.get(args.operation as string);
+  const effectOf = (operation: Operation | undefined): Effect =>
+    !operation || operation.isRead || readonly ? 'read' : 'destructive';
+  const names = [...new Set(operations.flatMap((operation) => operation.names))];
+  const description = operations.map(({ signature }) => signature).join('\n');
+  return {
+    description: `Runs a prepared operation on ${backend.subject}.`,
+    inputSchema: objectSchema(
+      {
+        operation: { type: 'string', enum: [...byName.keys()], description },
+        ...Object.fromEntries(names.map((name) => [name, { type: 'string' }])),
+      },
+      operations.length > 1 ? ['operation'] : [],
+    ),
+    ignoredArguments: names.includes('sql') || declared.parameters?.properties?.sql ? undefined : ['sql'],
+    effect: operations.some((operation) => effectOf(operation) !== 'read') ? 'destructive' : 'read',
+    effectOf: (args) => effectOf(chosen(args)),
+    async run(args, context) {
+      const operation = chosen(args);
+      if (!operation)
+        throw new ToolError(
+          'invalid_arguments',
+          'There is no such operation.',
+          `Use one of: ${[...byName.keys()].join(', ')}.`,
+        );
+      const { pieces, isRead } = operation;
+      if (!isRead && readonly) refuseWrite();
+      const values = operation.names.map((name) => boundValueOf(args[name]));
+      const outcome = await backend.database.run({ pieces, values, isRead, isDeclared: true, maxRows }, context);
+      // A filter that was given and had no effect would pass for one that matched.
+      const unused = names.filter((name) => args[name] !== undefined && !operation.names.includes(name));
+      const notes = unused.length > 0 ? [`${operation.name} does not use: ${unused.join(', ')}.`] : [];
+      return present(outcome, { isRead, emitsVisual, nextStep: 'narrow the call to see the others', notes });
+    },
+  };
+}
+
+export function databaseTool(config: DatabaseConfig, backend: Backend, host: KindHost): ToolBody {
+  if (config.operations && config.operation) host.warn(['operation'], 'This has no effect beside `operations`.');
+  else if (config.operation === 'execute' && config.readonly)
+    host.warn(['operation'], 'Every call is refused until the tool has `readonly: false`.');
+  return config.operations ? declaredTool(config, backend, host) : rawTool(config, backend);
+}
