@@ -13,6 +13,9 @@ export const KINDS: KindTable = {
   geo_tool: async () => (await import('../tools/places/geo-tool.js')).geoTool,
   rasp_tool: async () => (await import('../tools/places/rasp-tool.js')).raspTool,
   web_search: async () => (await import('../tools/web-search/web-search.js')).webSearchKind,
+  duckdb_tool: async () => (await import('../tools/sql/duckdb-tool.js')).duckDbTool,
+  sql_tool: async () => (await import('../tools/sql/sql-tool.js')).sqlTool,
+  scratch_tool: async () => (await import('../tools/files/scratch-tool.js')).scratchTool,
 };
 
 /** What may be named under `tools:` in an agent file. */
@@ -24,12 +27,19 @@ export const BUILTINS: KindTable = {
   run: async () => (await import('../tools/script/run.js')).run,
   web_search: async () => (await import('../tools/web-search/web-search.js')).webSearch,
   search: async () => (await import('../tools/web-search/web-search.js')).search,
+  sqlite: async () => (await import('../tools/sql/sqlite-tool.js')).sqliteTool,
+  artifacts: async () => (await import('../tools/files/artifacts-tool.js')).artifactsTool,
+  journal: async () => (await import('../tools/notes/note-tools.js')).journal,
+  recall: async () => (await import('../tools/notes/note-tools.js')).recall,
 };
 
 /** Keys of an agent file that map names to configs of one kind. */
 export const NAMED_SECTIONS: KindTable = {
   mcp_servers: async () => (await import('../tools/mcp-servers/mcp-server.js')).mcpServer,
+  bash_tools: async () => (await import('../tools/commands/bash-tool.js')).bashTool,
 };
 
 /** Keys of an agent file that list configs of one kind. */
-export const LISTED_SECTIONS: KindTable = {};
+export const LISTED_SECTIONS: KindTable = {
+  dependencies: async () => (await import('../tools/commands/dependency.js')).dependency,
+};

@@ -1,5 +1,6 @@
 import { ArgumentReader } from '../../core/arguments.js';
 import { messageOf } from '../../core/errors.js';
+import { missingDependencies } from '../../engines/process/dependencies.js';
 import type { Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
@@ -15,7 +16,7 @@ async function schemaFaults(kit: Toolkit): Promise<string[]> {
 
 export function check(flags: ToolkitFlags): Promise<ExitStatus> {
   return withToolkit(flags, {}, async (kit) => {
-    const faults = await schemaFaults(kit);
+    const faults = [...(await schemaFaults(kit)), ...(await missingDependencies(kit.settings))];
     for (const fault of faults) tell(`toolrig: ${fault}`);
     const failed = kit.failures.length + faults.length;
     print(failed === 0 ? `OK: ${kit.tools.length} tools.` : `${failed} to mend; ${kit.tools.length} tools loaded.`);

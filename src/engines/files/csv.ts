@@ -1,3 +1,4 @@
+import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import { toText } from '../../core/json.js';
 
@@ -29,4 +30,23 @@ export function toCsv(
   const cellsOf = (row: Record<string, unknown>): unknown[] =>
     columns.map((key) => (Object.hasOwn(row, key) ? row[key] : undefined));
   return gridToCsv([columns, ...rows.map(cellsOf)], delimiter);
+}
+
+/** CSV text in which formulas stay text. If it holds none, it is returned as it came. Throws if it is not CSV. */
+export function withInertFormulas(csv: string): string {
+  const header = csv.slice(0, csv.search(/[\r\n]|$/)).replace(/"[^"]*"/g, '');
+  const [delimiter = ','] = [',', ';', '\t'].sort((a, b) => header.split(b).length - header.split(a).length);
+  const options = {
+    delimiter,
+    bom: true,
+    relax_column_count: true,
+    relax_quotes: true,
+    record_delimiter: ['\r\n', '\n', '\r'],
+  };
+  const grid: string[][] = parse(csv, options);
+  // A spreadsheet that splits at another separator sees other cells.
+  const hidesFormula = (cell: string): boolean =>
+    [cell, ...cell.split(/[,;\t]/)].some((part) => inertCell(part) !== part);
+  if (!grid.some((row) => row.some(hidesFormula))) return csv;
+  return (csv.startsWith('\ufeff') ? '\ufeff' : '') + gridToCsv(grid, delimiter);
 }

@@ -112,3 +112,14 @@ export function runProgram(
     });
   }).catch((error) => Promise.reject(error instanceof ToolError ? error : cannotStart(program, error)));
 }
+
+/** Runs a line that the operator wrote whole, such as a check, in the system's shell. No value from a model may be in it. */
+export function runOperatorLine(
+  line: string,
+  cwd: string,
+  cancellation: Pick<Cancellation, 'whenStopped'>,
+  env?: Record<string, string>,
+): Promise<ProgramResult> {
+  const [shell, flag] = process.platform === 'win32' ? ['cmd', '/c'] : ['/bin/sh', '-c'];
+  return runProgram(shell, [flag, line], cancellation, { cwd, env });
+}

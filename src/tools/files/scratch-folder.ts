@@ -1,0 +1,114 @@
+import { lstat, readdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, normalize, relative, sep, win32 } from 'node:path';
+import { codeOf, ToolError } from '../../core/errors.js';
+import type { Session } from '../../core/session.js';
+import { confine } from '../../engines/files/paths.js';
+import { scratch } from '../../engines/files/scratch.js';
+import { DRAFT_NAME, writeAtomically } from '../../engines/files/write.js';
+import type { Runtime } from '../../engines/runtime.js';
+import { isNotText } from './window.js';
+
+interface Entry {
+  path: string;
+  type: 'file' | 'dir' | 'link';
+  size: number;
+}
+
+const MB = 1024 * 1024;
+const MAX_ENTRIES = 10_000;
+const STAY_INSIDE = 'Use a relative path with no "..".';
+
+/** For each error of the file system: our code, the cause and the next step. The system's own text names the real path. */
+const FAULTS: Record<string, [string, string, string]> = {
+  ENOENT: ['not_found', 'There is no such file or folder.', 'List the folder to see what it holds.'],
+  EISDIR: ['wrong_type', 'That is a folder.', 'Name a file.'],
+  ENOTDIR: ['wrong_type', 'A file stands where the path needs a folder.', 'Check the path.'],
+  EEXIST: ['already_exists', 'A file stands where the path needs a folder.', 'Choose another name.'],
+  ENOTEMPTY: ['not_empty', 'The folder is not empty.', 'To delete it with all that it holds, set recursive.'],
+  ENAMETOOLONG: ['invalid_arguments', 'The name is too long.', 'Shorten it.'],
+  EINVAL: ['invalid_arguments', 'A folder cannot move into itself.', 'Choose another place.'],
+  ELOOP: ['path_refused', 'The links on this path form a loop.', 'Delete them.'],
+};
+
+/** The scratch folder of one session, as a model sees it: paths are relative, and stay inside. */
+export class ScratchFolder {
+  private constructor(
+    readonly root: string,
+    private readonly quotaBytes: number,
+  ) {}
+
+  static async use<R>(runtime: Runtime, session: Session, work: (folder: ScratchFolder) => Promise<R>): Promise<R> {
+    const root = await runtime.use(scratch).folderOf(session);
+    try {
+      return await work(new ScratchFolder(root, runtime.settings.storage.scratch_mb * MB));
+    } catch (error) {
+      if (isNotText(error))
+        throw new ToolError('wrong_type', 'The file is not UTF-8 text.', 'Use a tool made for its format.');
+      const fault = FAULTS[codeOf(error) ?? ''];
+      throw fault ? new ToolError(...fault) : error;
+    }
+  }
+
+  /** The real path, with links followed. */
+  async locate(path: string): Promise<string> {
+    return confine(checked(path), [this.root], STAY_INSIDE);
+  }
+
+  /** @param whole For a file that is to be held in memory. */
+  async locateFile(path: string, { whole = false } = {}): Promise<string> {
+    const real = await this.locate(path);
+    const file = await stat(real);
+    if (!file.isFile()) throw new ToolError('wrong_type', `${path} is not a file.`, 'List it instead.');
+    if (whole && file.size > this.quotaBytes) throw this.overQuota();
+    return real;
+  }
+
+  /** The path of the entry itself, which may be a link. */
+  async locateEntry(path: string): Promise<string> {
+    const name = basename(normalize(checked(path)));
+    if (name === '.')
+      throw new ToolError('path_refused', 'That is the scratch folder itself.', 'Name something inside it.');
+    return join(await this.locate(dirname(normalize(path))), name);
+  }
+
+  /** All that a folder holds, at any depth, in order. Links are not followed. */
+  async entries(folder: string): Promise<Entry[]> {
+    const names = (await readdir(folder)).filter((name) => !DRAFT_NAME.test(name)).sort();
+    const found = await Promise.all(
+      names.map(async (name): Promise<Entry[]> => {
+        const full = join(folder, name);
+        const info = await lstat(full).catch(() => undefined);
+        const path = relative(this.root, full).replaceAll(sep, '/');
+        if (info?.isDirectory()) return [{ path, type: 'dir', size: 0 }, ...(await this.entries(full))];
+        return info ? [{ path, type: info.isSymbolicLink() ? 'link' : 'file', size: info.size }] : [];
+      }),
+    );
+    return found.flat();
+  }
+
+  /** Returns the file's size. Past the quota, the old file stays as it was. */
+  async write(path: string, content: string): Promise<number> {
+    const real = await this.locate(path);
+    if (real === this.root) throw new ToolError(...(FAULTS.EISDIR as [string, string, string]));
+    const others = (await this.entries(this.root)).filter((entry) => join(this.root, entry.path) !== real);
+    const size = Buffer.byteLength(content);
+    if (others.length >= MAX_ENTRIES || others.reduce((sum, entry) => sum + entry.size, size) > this.quotaBytes)
+      throw this.overQuota();
+    await writeAtomically(real, content);
+    return size;
+  }
+
+  private overQuota(): ToolError {
+    const message = `This would pass the scratch folder's quota of ${this.quotaBytes / MB} MB and ${MAX_ENTRIES} files.`;
+    return new ToolError(
+      'quota_exceeded',
+      message,
+      'Delete files that are no longer needed, or raise `storage.scratch_mb`.',
+    );
+  }
+}
+
+function checked(path: string): string {
+  if (!win32.isAbsolute(path) && !path.split(/[\\/]/).includes('..') && !/\p{Cc}/u.test(path)) return path;
+  throw new ToolError('path_refused', `${JSON.stringify(path)} is not a path inside the scratch folder.`, STAY_INSIDE);
+}
