@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
 import type { Toolkit, ToolkitOptions } from '../toolkit/toolkit.js';
+import { type BrowserFlags, browserOverrides, withBrowserFlags } from './browser-flags.js';
 
-export interface ToolkitFlags {
+export interface ToolkitFlags extends BrowserFlags {
   config?: string;
   store?: string;
   memory?: string;
@@ -14,7 +15,7 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 
 /** Adds the flags of every command that loads tools. */
 export function withToolkitFlags(command: Command): Command {
-  return command
+  return withBrowserFlags(command)
     .option('-c, --config <path>', 'an agent file, a tool file or a folder of them (default: TOOLRIG_CONFIG)')
     .option('--store <url>', 'where state is kept (default: TOOLRIG_STORE, else a file in TOOLRIG_HOME)')
     .addOption(
@@ -38,6 +39,7 @@ function overridesOf(flags: ToolkitFlags): Record<string, unknown> {
   return {
     profile: flags.tools,
     memory: flags.memory ?? (process.env.TOOLRIG_MEMORY || undefined),
+    browser: browserOverrides(flags),
     network: { allow_private: flags.allowPrivate, allow_hosts: flags.allowHost },
   };
 }

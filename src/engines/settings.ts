@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { browserSettings } from './browser/settings.js';
 import { embeddingsSettings } from './embeddings/settings.js';
 import { storageSettings } from './files/settings.js';
 import { memorySetting } from './memory/settings.js';
@@ -19,6 +20,7 @@ export const settingsShape = {
   instructions: z.string().optional().describe('Guidance for the model, also sent to MCP clients.'),
   memory: memorySetting,
   network: networkSettings.prefault({}).describe('Which addresses tools may reach.'),
+  browser: browserSettings.prefault({}).describe('The browser that all tools share.'),
   storage: storageSettings.prefault({}).describe('Limits on scratch folders.'),
   profile: z
     .enum(['auto', 'core', 'forms', 'research', 'all', 'search'])

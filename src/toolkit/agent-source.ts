@@ -1,6 +1,7 @@
 import { basename, dirname, parse, resolve } from 'node:path';
 import { ConfigError } from '../core/errors.js';
 import { isRecord } from '../core/json.js';
+import { withAbsolutePaths } from '../engines/browser/settings.js';
 import { mistakesIn, parseConfig } from '../engines/config-schema.js';
 import { YamlFault } from '../engines/yaml.js';
 import { type AgentConfig, agentSchema, IGNORED_KEYS } from './agent-schema.js';
@@ -88,6 +89,7 @@ export function readAgentSource(
   }
   try {
     const agent = parseConfig(agentSchema, overlay(known, overrides), ['kind']);
+    agent.browser = withAbsolutePaths(agent.browser, origin.folder);
     return { agent: { ...agent, name: agent.name ?? name }, origin, documents };
   } catch (error) {
     throw configError(mistakesIn(error).map(({ path, message, hint }) => origin.at(...path).problem(message, hint)));

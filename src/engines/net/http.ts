@@ -53,7 +53,7 @@ export function headerOf(response: Pick<HttpResponse, 'headers'>, name: string):
   return Array.isArray(value) ? value.join(', ') : value;
 }
 
-export function isWrite({ isWrite: stated, method = 'GET' }: HttpRequest): boolean {
+export function isWrite({ isWrite: stated, method = 'GET' }: Pick<HttpRequest, 'isWrite' | 'method'>): boolean {
   return stated ?? !(method === 'GET' || method === 'HEAD' || method === 'OPTIONS');
 }
 

@@ -1,0 +1,162 @@
+import { digest } from '../../core/digest.js';
+import { ToolError } from '../../core/errors.js';
+import type { Session } from '../../core/session.js';
+import { SHARED } from '../../core/store.js';
+import type { ToolContext } from '../../core/tool.js';
+import type { Engine, Runtime } from '../runtime.js';
+import { ignore } from './cdp.js';
+import { Chrome } from './chrome.js';
+import { BrowserContext, type ContextOwner } from './context.js';
+import { sessionSlot } from './hooks.js';
+import { navigate } from './navigation.js';
+import { Pool } from './pool.js';
+import { Refs } from './refs.js';
+import { explained, SessionBrowser, type TabChoice } from './session-browser.js';
+import type { BrowserSettings } from './settings.js';
+import type { Tab } from './tab.js';
+import { waitForSelector } from './waiting.js';
+
+export interface RenderedPage {
+  /** After redirects. */
+  url: string;
+  status: number | undefined;
+  title: string;
+  contentType: string;
+  /** What a person can see: shadow roots flattened, hidden parts and scripts left out. Frames are not included. */
+  html: string;
+}
+
+export interface RenderOptions {
+  /** `session` shares the session's cookies. Default: `none`, a fresh context. */
+  cookies?: 'session' | 'none';
+  /** A CSS selector to wait for. The page is returned as it is if that has not shown in `waitMs`. */
+  waitFor?: string;
+  waitMs?: number;
+  /** An origin that the operator wrote in the tool's config. Only for a fresh context. */
+  trustedOrigin?: string;
+}
+
+async function rendered(tab: Tab): Promise<RenderedPage> {
+  const { main } = tab;
+  await main.discover();
+  const [html, contentType, title] = await Promise.all([
+    main.page('visibleHtml'),
+    main.page('contentType'),
+    tab.title(),
+  ]);
+  return { url: tab.url, status: tab.status, title, contentType, html: tab.unreachableUrl ? '' : html };
+}
+
+/** The browser that all tools of a toolkit share. Get it with `loadBrowser`. */
+export class Browser {
+  private readonly chromes = new Map<string, Promise<Chrome>>();
+  private readonly pool = new Pool(Number(process.env.TOOLRIG_MAX_BROWSERS) || 4);
+  private isClosed = false;
+
+  constructor(readonly runtime: Runtime) {}
+
+  /** A session's tabs. Asking for them starts nothing. */
+  of(session: Session): SessionBrowser {
+    const held = session.use(sessionSlot);
+    held.browser ??= new SessionBrowser(this, session);
+    return held.browser;
+  }
+
+  /** Runs `work` in one of the session's tabs, in its turn. */
+  use<T>(call: ToolContext, choice: TabChoice, work: (tab: Tab) => Promise<T>): Promise<T> {
+    return this.of(call.session).use(call, choice, work);
+  }
+
+  /** Runs `work` in the only tab of a context with no cookies, which is gone afterwards. Calls beyond the pool's size wait. */
+  inFreshContext<T>(
+    call: ToolContext,
+    work: (tab: Tab) => Promise<T>,
+    overrides: Partial<BrowserSettings> = {},
+  ): Promise<T> {
+    return this.pool.run(call, async () => {
+      const chrome = await this.chrome(call, overrides);
+      const context = await BrowserContext.fresh(chrome, {
+        runtime: this.runtime,
+        session: call.session,
+        refs: new Refs(),
+      });
+      try {
+        const tab = await context.newTab(true);
+        return await tab.inTurn(call, () => work(tab)).catch((error) => Promise.reject(explained(error, tab)));
+      } finally {
+        await context.close();
+      }
+    });
+  }
+
+  /** What the session's current tab shows. Throws `no_page` if there is none. */
+  currentPage(call: ToolContext, tab?: string): Promise<RenderedPage> {
+    return this.use(call, { tab, keepsDialog: true }, rendered);
+  }
+
+  /** Loads an address in a tab that the model never sees. */
+  render(
+    url: URL,
+    call: ToolContext,
+    { cookies = 'none', waitFor, waitMs = 10_000, trustedOrigin }: RenderOptions = {},
+  ): Promise<RenderedPage> {
+    const work = async (tab: Tab): Promise<RenderedPage> => {
+      if (trustedOrigin && cookies === 'none') tab.context.gate.trust(new URL(trustedOrigin));
+      const { navigated } = await navigate(tab, url);
+      if (!navigated)
+        throw new ToolError(
+          'not_a_page',
+          `${url.host} answered with a file or with nothing, not with a page.`,
+          'Fetch it over plain HTTP.',
+        );
+      if (waitFor) await waitForSelector(tab, waitFor, waitMs);
+      return rendered(tab);
+    };
+    return cookies === 'session' ? this.of(call.session).inScratchTab(call, work) : this.inFreshContext(call, work);
+  }
+
+  /** The kept logins belong to the first user who uses them. Every other session has a context of its own. */
+  async contextFor(call: ToolContext, owner: ContextOwner): Promise<BrowserContext> {
+    const chrome = await this.chrome(call);
+    const kept = chrome.settings.cdp_url ?? chrome.settings.profile_dir;
+    if (kept === undefined) return BrowserContext.fresh(chrome, owner);
+    const owners = this.runtime.store.collection<string>(SHARED, 'browser-profiles');
+    if ((await owners.update(digest(kept), (user) => user ?? call.user)) === call.user)
+      return BrowserContext.kept(chrome, owner);
+    this.of(call.session).notices.push("The browser's kept logins belong to another user, so this session has none.");
+    return BrowserContext.fresh(chrome, owner);
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    await Promise.all([...this.chromes.values()].map(async (chrome) => (await chrome.catch(ignore))?.close()));
+  }
+
+  /** One process for each way of starting it, started again when it has ended. */
+  private async chrome(call: ToolContext, overrides: Partial<BrowserSettings> = {}): Promise<Chrome> {
+    if (this.isClosed) throw new ToolError('cancelled', 'The toolkit has closed.', 'Load it again.');
+    const settings = { ...this.runtime.settings.browser, ...overrides };
+    const key = JSON.stringify([
+      settings.headed,
+      settings.lean,
+      settings.profile_dir,
+      settings.cdp_url,
+      settings.chrome_path,
+    ]);
+    const known = this.chromes.get(key);
+    const starting = known ?? Chrome.start(this.runtime, settings, (message) => this.report(call, message));
+    this.chromes.set(key, starting);
+    const chrome = await starting.catch(ignore);
+    if (chrome?.isAlive) return chrome;
+    await chrome?.close();
+    if (this.chromes.get(key) === starting) this.chromes.delete(key);
+    return chrome && known ? this.chrome(call, overrides) : starting;
+  }
+
+  private report(call: ToolContext, message: string): void {
+    call.progress({ message });
+    call.partial(() => message);
+  }
+}
+
+export const browser: Engine<Browser> = (runtime) => new Browser(runtime);

@@ -1,0 +1,58 @@
+import type { BrowserPageApi } from '../page-types.js';
+import { choose, enterField, fieldOf, setValue } from './edit.js';
+import { visibleHtml } from './html.js';
+import { isChecked, liveValue } from './names.js';
+import { aim, box, endGuard, guardClick, throughFrame } from './pointer.js';
+import { elementOf, expose, idOf } from './registry.js';
+import { scan } from './scan.js';
+import { adopt, deepQuery, possibleHosts } from './tree.js';
+import { drawMarks, marks, scroll } from './viewport.js';
+import { isVisible } from './visibility.js';
+import { beginWatch, busyWith, endWatch, nextFrame } from './watch.js';
+
+function select(selector: string): ReturnType<BrowserPageApi['select']> {
+  try {
+    const matches = deepQuery(selector);
+    const visible = matches.find(isVisible);
+    const found = visible ?? matches[0];
+    return found ? { id: idOf(found), isVisible: visible !== undefined } : null;
+  } catch {
+    return false;
+  }
+}
+
+expose<BrowserPageApi>('browser', {
+  scan: (id) => scan(id ? (elementOf(id) ?? null) : (document.body ?? document.documentElement)),
+  visibleFrames: () =>
+    deepQuery('iframe,frame')
+      .filter((frame) => frame.clientWidth >= 4 && frame.clientHeight >= 4 && isVisible(frame))
+      .map(idOf),
+  possibleHosts: () => possibleHosts(),
+  adopt,
+  element: elementOf,
+  identify: (element) => idOf(element as Element),
+  document: () => document,
+  select,
+  aim,
+  throughFrame,
+  guardClick,
+  endGuard,
+  enterField,
+  fieldValue(id) {
+    const field = fieldOf(id);
+    return field ? liveValue(field) : null;
+  },
+  setValue,
+  choose,
+  isChecked: (id) => isChecked(fieldOf(id) ?? document.documentElement),
+  scroll,
+  box,
+  marks,
+  drawMarks,
+  beginWatch,
+  busyWith,
+  endWatch,
+  nextFrame,
+  visibleHtml: (id) => visibleHtml(id ? elementOf(id) : undefined),
+  contentType: () => document.contentType,
+});

@@ -1,0 +1,72 @@
+// The only code of ours in the page's own world. It knows which short timers an action started, and says whether any is left.
+import { TIMER_EVENTS } from '../page-types.js';
+
+const MAX_DELAY_MS = 1000;
+/** A callback that is scheduled this often in one action is a loop, which will not end. */
+const MAX_REPEATS = 3;
+const INPUT_EVENT = /^(?:click|dblclick|mouse|pointer|key|input|beforeinput|change|submit|focus|blur|scroll|wheel)/;
+
+const pending = new Set<unknown>();
+/** Callbacks that run whether or not anything is done to the page. */
+const background = new Set<string>();
+const repeats = new Map<string, number>();
+// The load is the first action.
+let isWatching = true;
+let running: 'caused' | 'background' | undefined;
+
+const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (callback: unknown) => string;
+
+function isCaused(callback: unknown, delay: number): boolean {
+  if (delay > MAX_DELAY_MS) return false;
+  const key = `${delay} ${sourceOf(callback).slice(0, 200)}`;
+  if (isWatching && INPUT_EVENT.test(window.event?.type ?? '')) return true;
+  const count = (repeats.get(key) ?? 0) + 1;
+  if (isWatching) repeats.set(key, count);
+  if (isWatching && running !== 'background' && count <= MAX_REPEATS)
+    return running === 'caused' || !background.has(key);
+  if (background.size < 500) background.add(key);
+  return false;
+}
+
+function watched<Schedule extends typeof setTimeout>(schedule: Schedule): Schedule {
+  return new Proxy(schedule, {
+    apply(target, self, [callback, delay, ...rest]) {
+      if (typeof callback !== 'function') return Reflect.apply(target, self, [callback, delay, ...rest]);
+      const wrapped = function (this: unknown, ...args: unknown[]): unknown {
+        running = pending.delete(id) ? 'caused' : 'background';
+        try {
+          return callback.apply(this, args);
+        } finally {
+          running = undefined;
+        }
+      };
+      const id: unknown = Reflect.apply(target, self, [wrapped, delay, ...rest]);
+      if (isCaused(callback, Number(delay) || 0)) pending.add(id);
+      return id;
+    },
+  });
+}
+
+function forgetting<Clear extends typeof clearTimeout>(clear: Clear): Clear {
+  return new Proxy(clear, {
+    apply(target, self, args) {
+      pending.delete(args[0]);
+      return Reflect.apply(target, self, args);
+    },
+  });
+}
+
+window.setTimeout = watched(setTimeout);
+window.setInterval = watched(setInterval);
+window.clearTimeout = forgetting(clearTimeout);
+window.clearInterval = forgetting(clearInterval);
+
+function reset(watches: boolean): void {
+  isWatching = watches;
+  pending.clear();
+  repeats.clear();
+}
+
+addEventListener(TIMER_EVENTS.begin, () => reset(true));
+addEventListener(TIMER_EVENTS.end, () => reset(false));
+addEventListener(TIMER_EVENTS.ask, (event) => pending.size > 0 && event.preventDefault());

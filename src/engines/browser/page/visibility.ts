@@ -1,0 +1,152 @@
+import { closest, eachChild, parentOf } from './tree.js';
+
+export const UNRENDERED = new Set([
+  'script',
+  'style',
+  'noscript',
+  'template',
+  'head',
+  'title',
+  'meta',
+  'link',
+  'datalist',
+]);
+
+export const squeeze = (text: string): string => text.replace(/[\s\u200b]+/g, ' ').trim();
+
+/** Whether an element that is displayed hides all it holds: transparent, clipped to nothing or moved off the page. */
+export function conceals(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.opacity === '0') return true;
+  const { position } = style;
+  const isPlaced = position === 'absolute' || position === 'fixed';
+  const clips = style.overflow !== 'visible' && style.display !== 'inline' && style.display !== 'contents';
+  if (position === 'static' && !clips) return false;
+  if (element === document.body || element === document.documentElement) return false;
+  const box = element.getBoundingClientRect();
+  if (clips && (box.width <= 1 || box.height <= 1)) return !holdsEscapingBox(element, position);
+  if (isPlaced && (/^rect\((?:[01]px,? ?){4}\)$/.test(style.clip) || /^inset\((?:50|100)%\)$/.test(style.clipPath)))
+    return true;
+  if (box.width === 0 && box.height === 0) return box.left + scrollX < -999 || box.top + scrollY < -999;
+  if (position === 'fixed') return box.right < 0 || box.bottom < 0 || box.left > innerWidth;
+  const isBeforePage = (box.right + scrollX < 0 && document.dir !== 'rtl') || box.bottom + scrollY < 0;
+  return (
+    (isBeforePage && !closest(parentOf(element), isScrolled)) ||
+    (isPlaced && box.left > innerWidth + 8000 && !closest(parentOf(element), isWide))
+  );
+}
+
+const isScrolled = (element: Element): boolean =>
+  element !== document.scrollingElement && (element.scrollTop > 0 || element.scrollLeft !== 0);
+
+const isWide = (element: Element): boolean => /auto|scroll/.test(getComputedStyle(element).overflowX);
+
+/** Clipping does not reach a fixed child, such as a dialog in an empty wrapper. */
+function holdsEscapingBox(element: Element, position: string): boolean {
+  return [...element.children].slice(0, 10).some((child) => {
+    const own = getComputedStyle(child).position;
+    return own === 'fixed' || (own === 'absolute' && position === 'static');
+  });
+}
+
+const channels = (color: string): number[] =>
+  color.startsWith('rgb') ? (color.match(/[\d.]+/g) ?? []).map(Number) : [];
+
+const backdrops = new Map<Element, string | undefined>();
+
+/** The solid colour behind an element, where its ancestors alone decide it. */
+function backdropOf(element: Element | null): string | undefined {
+  if (!element)
+    return getComputedStyle(document.documentElement).colorScheme.includes('dark') ? undefined : 'rgb(255, 255, 255)';
+  if (backdrops.has(element)) return backdrops.get(element);
+  if (backdrops.size === 0) queueMicrotask(() => backdrops.clear());
+  const style = getComputedStyle(element);
+  const color = style.backgroundColor;
+  let found: string | undefined;
+  if (style.backgroundImage !== 'none') found = undefined;
+  else if (color.startsWith('rgb(')) found = color;
+  else if (color === 'rgba(0, 0, 0, 0)') found = backdropOf(parentOf(element));
+  backdrops.set(element, found);
+  return found;
+}
+
+/** Whether a picture or a placed layer may lie between the text and the colour of its ancestors. */
+function mayLieOnLayer(element: Element): boolean {
+  const box = element.getBoundingClientRect();
+  const overlaps = (other: Element): boolean => {
+    const { left, right, top, bottom } = other.getBoundingClientRect();
+    return left < box.right && right > box.left && top < box.bottom && bottom > box.top;
+  };
+  const paints = (style: CSSStyleDeclaration): boolean =>
+    style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)';
+  const isLayer = (other: Element): boolean =>
+    overlaps(other) &&
+    (paints(getComputedStyle(other)) || other.matches('img,video,canvas,svg,:has(img,video,canvas,svg)'));
+  for (let inner: Element | null = element; inner && inner !== document.body; inner = parentOf(inner)) {
+    const style = getComputedStyle(inner);
+    if (style.position === 'absolute' || style.position === 'fixed') return !style.backgroundColor.startsWith('rgb(');
+    if (paints(getComputedStyle(inner, '::before')) || paints(getComputedStyle(inner, '::after'))) return true;
+    if (paints(style)) return false;
+    const siblings = [inner.previousElementSibling, inner.nextElementSibling, inner.parentElement?.firstElementChild];
+    if (siblings.some((other) => other && other !== inner && isLayer(other))) return true;
+  }
+  return false;
+}
+
+/** Whether the element's own text cannot be read: invisible, tiny, pushed aside or the colour of its background. */
+export function hidesOwnText(element: Element, style: CSSStyleDeclaration): boolean {
+  if (style.visibility !== 'visible' || Number.parseFloat(style.fontSize) < 2) return true;
+  if (Number.parseFloat(style.textIndent) < -900) return true;
+  const { color } = style;
+  if (color.endsWith(', 0)') && color.startsWith('rgba'))
+    return !closest(element, (each) => getComputedStyle(each).backgroundClip === 'text');
+  const ink = channels(color);
+  const backdrop = backdropOf(element);
+  if (!backdrop || ink.length === 0 || element instanceof SVGElement) return false;
+  const isAlike = channels(backdrop).every((value, index) => Math.abs(value - (ink[index] ?? 0)) < 6);
+  return isAlike && style.textShadow === 'none' && !mayLieOnLayer(element);
+}
+
+/** Whether the element is laid out at all. The content of a closed `details` is not. */
+export function isDisplayed(element: Element, style: CSSStyleDeclaration): boolean {
+  return style.display === 'contents' || element.checkVisibility();
+}
+
+/** Whether a person could see the element, if they scrolled to it. */
+export function isVisible(element: Element): boolean {
+  const style = getComputedStyle(element);
+  if (!isDisplayed(element, style) || style.visibility !== 'visible') return false;
+  return !closest(element, (each) => conceals(each, getComputedStyle(each)));
+}
+
+/** Whether the element shows none of its text nodes, though it is displayed itself. */
+export const foldsText = (element: Element, style: CSSStyleDeclaration): boolean =>
+  (element instanceof HTMLDetailsElement && !element.open) || style.contentVisibility === 'hidden';
+
+const VALUE_HOLDERS = new Set(['select', 'textarea', 'input']);
+
+/** The text that a person sees in an element, with the descriptions of its pictures. */
+export function visibleText(root: Element, maxChars = 400): string {
+  let text = '';
+  const visit = (element: Element): void => {
+    if (text.length > maxChars * 4 || UNRENDERED.has(element.localName)) return;
+    const style = getComputedStyle(element);
+    if (
+      element !== root &&
+      (VALUE_HOLDERS.has(element.localName) || !isDisplayed(element, style) || conceals(element, style))
+    )
+      return;
+    const gap = style.display === 'inline' && element.localName !== 'br' ? '' : ' ';
+    text += element instanceof HTMLImageElement ? ` ${element.alt} ` : gap;
+    let isHidden: boolean | undefined;
+    eachChild(element, (child) => {
+      if (child instanceof Element) visit(child);
+      else if (child instanceof Text) {
+        if (child.data.trim()) isHidden ??= hidesOwnText(element, style);
+        if (!isHidden) text += child.data.replace(/\s+/g, ' ');
+      }
+    });
+    text += gap;
+  };
+  visit(root);
+  return squeeze(text);
+}

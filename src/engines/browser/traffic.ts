@@ -1,0 +1,192 @@
+import type { Protocol } from 'devtools-protocol';
+import { clip } from '../../core/content.js';
+import { messageOf } from '../../core/errors.js';
+import { isWrite } from '../net/http.js';
+import type { CdpSession } from './cdp.js';
+import type { Gate } from './gate.js';
+
+/** One request of a page. Each hop of a redirect is one. */
+export interface PageRequest {
+  method: string;
+  url: string;
+  type: Protocol.Network.ResourceType;
+  isWrite: boolean;
+  /** It loads the tab's own document. */
+  isNavigation: boolean;
+  /** The page makes it again and again, whatever is done to it. */
+  isBackground: boolean;
+  status?: number;
+  mimeType?: string;
+  /** Why no answer came. */
+  failure?: string;
+  /** A write guard did not let it through. */
+  isRefused?: boolean;
+  isDone: boolean;
+  /** Set for an answer whose end the browser reports only if the page reads it. */
+  heardAt?: number;
+}
+
+export interface Problem {
+  kind: 'error' | 'warning' | 'request';
+  text: string;
+}
+
+const MAX_PROBLEMS = 200;
+const MAX_KEPT = 2000;
+/** A request that is repeated this often in one action is a poll. */
+const MAX_REPEATS = 3;
+
+const keyOf = (method: string, url: string): string => `${method} ${url.slice(0, 300).replace(/=[\d.]+/g, '=')}`;
+
+export const isFromScript = ({ type }: PageRequest): boolean => type === 'XHR' || type === 'Fetch';
+
+export const hasFailed = ({ status = 0, failure }: PageRequest): boolean => status >= 400 || failure !== undefined;
+
+/** What a tab's pages ask of the network, and what goes wrong in them. */
+export class Traffic {
+  readonly problems: Problem[] = [];
+  /** How many problems there have been, also those that are no longer kept. */
+  problemCount = 0;
+  /** The request for the tab's next document, until it is shown or given up. */
+  navigation: PageRequest | undefined;
+  /** Writes that failed, or were refused, and have not been reported. */
+  readonly failedWrites: PageRequest[] = [];
+  /** True while input is being sent: whatever starts then is that input's doing. */
+  isInput = false;
+  private recorded: PageRequest[] | undefined;
+  private readonly open = new Map<string, PageRequest>();
+  private readonly background = new Set<string>();
+  private readonly repeats = new Map<string, number>();
+
+  constructor(
+    private readonly mainFrameId: string,
+    private readonly gate: Gate,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** Returns the list to which requests are added until `stopRecording`. */
+  record(): PageRequest[] {
+    for (const request of this.open.values())
+      if (isFromScript(request) && !request.status) this.background.add(keyOf(request.method, request.url));
+    this.repeats.clear();
+    this.recorded = [];
+    return this.recorded;
+  }
+
+  stopRecording(): void {
+    this.recorded = undefined;
+  }
+
+  /** The browser says nothing more of the requests of a document that has been replaced. */
+  documentReplaced(): void {
+    for (const [id, request] of this.open) {
+      if (request === this.navigation) continue;
+      request.isDone = true;
+      this.open.delete(id);
+    }
+    this.navigation = undefined;
+    this.background.clear();
+    this.repeats.clear();
+  }
+
+  markRefused(requestId: string | undefined): void {
+    const request = this.open.get(requestId ?? '');
+    if (request) request.isRefused = true;
+  }
+
+  follow(session: CdpSession): void {
+    session.on('Network.requestWillBeSent', (event) => this.started(event));
+    session.on('Network.responseReceived', ({ requestId, response }) => this.answered(requestId, response));
+    session.on('Network.dataReceived', ({ requestId }) => {
+      const request = this.open.get(requestId);
+      if (request?.heardAt) request.heardAt = performance.now();
+    });
+    session.on('Network.loadingFinished', ({ requestId }) => this.ended(requestId));
+    session.on('Network.loadingFailed', (event) => this.ended(event.requestId, event));
+    session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text } }) =>
+      this.note('error', `${text} ${exception?.description?.split('\n', 2).join(' ') ?? exception?.value ?? ''}`),
+    );
+    session.on('Runtime.consoleAPICalled', ({ type, args }) => {
+      if (type !== 'error' && type !== 'warning' && type !== 'assert') return;
+      this.note(
+        type === 'warning' ? type : 'error',
+        args.map(({ value, description }) => value ?? description).join(' '),
+      );
+    });
+  }
+
+  private note(kind: Problem['kind'], text: string): void {
+    this.problemCount++;
+    if (this.problems.push({ kind, text: clip(text.replace(/\s+/g, ' ').trim(), 300) }) > MAX_PROBLEMS)
+      this.problems.shift();
+  }
+
+  private started({
+    requestId,
+    request: { method, url },
+    type = 'Other',
+    frameId,
+    redirectResponse,
+  }: Protocol.Network.RequestWillBeSentEvent): void {
+    if (redirectResponse) {
+      this.answered(requestId, redirectResponse);
+      this.ended(requestId);
+    }
+    if (!url.startsWith('http')) return;
+    const key = keyOf(method, url);
+    const count = (this.repeats.get(key) ?? 0) + 1;
+    if (this.recorded) this.repeats.set(key, count);
+    if ((!this.recorded || count > MAX_REPEATS) && this.background.size < MAX_KEPT) this.background.add(key);
+    const request: PageRequest = {
+      method,
+      url,
+      type,
+      isWrite: isWrite({ method }),
+      isNavigation: type === 'Document' && frameId === this.mainFrameId,
+      isBackground: !this.isInput && this.background.has(key),
+      isDone: false,
+    };
+    if (this.open.size < MAX_KEPT || request.isNavigation) this.open.set(requestId, request);
+    if (request.isNavigation) this.navigation = request;
+    if (this.recorded && this.recorded.length < MAX_KEPT) this.recorded.push(request);
+    this.onChange();
+  }
+
+  private answered(requestId: string, { status, mimeType, headers }: Protocol.Network.Response): void {
+    const request = this.open.get(requestId);
+    if (!request) return;
+    Object.assign(request, { status, mimeType });
+    const header = (name: string): string =>
+      Object.entries(headers).find(([key]) => key.toLowerCase() === name)?.[1] ?? '';
+    if (isFromScript(request)) {
+      if (status === 204 || header('content-length') === '0' || mimeType === 'text/event-stream') request.isDone = true;
+      else if (header('cache-control').includes('no-store')) request.heardAt = performance.now();
+    }
+    if (status >= 400) this.failed(request);
+    this.onChange();
+  }
+
+  private ended(requestId: string, failure?: Protocol.Network.LoadingFailedEvent): void {
+    const request = this.open.get(requestId);
+    if (!request) return;
+    this.open.delete(requestId);
+    request.isDone = true;
+    const isSkipped = failure?.errorText.includes('BLOCKED_BY_CLIENT') && /^(?:Image|Font|Media)$/.test(request.type);
+    if (failure && (request.isRefused || !failure.canceled) && !isSkipped && !hasFailed(request)) {
+      const cause = /SOCKS|BLOCKED_BY_CLIENT/.test(failure.errorText) ? this.gate.failureOf(request.url) : undefined;
+      const reason = failure.corsErrorStatus ? 'its answer was withheld by CORS' : failure.errorText;
+      request.failure = request.isRefused ? 'not sent: it was not approved' : cause ? messageOf(cause) : reason;
+      this.failed(request);
+    }
+    // Any other failure is followed by the browser's error page.
+    if (request === this.navigation && failure?.canceled) this.navigation = undefined;
+    this.onChange();
+  }
+
+  private failed(request: PageRequest): void {
+    if (request.url.endsWith('/favicon.ico')) return;
+    this.note('request', `${request.method} ${clip(request.url, 150)}: ${request.failure ?? `HTTP ${request.status}`}`);
+    if (request.isWrite && request.type !== 'Ping' && this.failedWrites.length < MAX_PROBLEMS)
+      this.failedWrites.push(request);
+  }
+}

@@ -1,0 +1,73 @@
+import { ToolError } from '../../core/errors.js';
+import { CdpError } from './cdp.js';
+import type { Frame } from './frame.js';
+import type { PageItem } from './page-types.js';
+import type { PageElement } from './refs.js';
+import type { Tab } from './tab.js';
+
+export type Item = PageItem & PageElement;
+
+/** A page as lines, with its frames in their places. */
+export interface View {
+  main: Frame;
+  title: string;
+  items: Item[];
+  hidden: number;
+  isCut: boolean;
+}
+
+const MAX_FRAMES = 30;
+const FRAME_MS = 3000;
+const MAX_TRIES = 4;
+
+async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const tooLate = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, ms, undefined)));
+  return Promise.race([work.catch(() => undefined), tooLate]).finally(() => clearTimeout(timer));
+}
+
+async function scanFrame(frame: Frame, budget: { frames: number }, id?: number): Promise<View> {
+  await frame.discover();
+  const { items: own, ...view } = await frame.page('scan', id);
+  const items = own as Item[];
+  for (const item of items) item.frame = frame;
+  const frames = items.filter(({ kind }) => kind === 'frame');
+  const inner = new Map<Item, Item[]>();
+  const open = async (item: Item): Promise<void> => {
+    const child = budget.frames-- > 0 ? await frame.childAt(item.id) : undefined;
+    const loads = child && !child.isUnreachable ? await within(FRAME_MS, scanFrame(child, budget)) : undefined;
+    if (!loads) {
+      item.state = child?.isUnreachable ? 'did not load' : 'could not be read';
+      item.href = child?.url;
+      return;
+    }
+    item.text ||= loads.title;
+    if (item.region !== 'body') for (const each of loads.items) each.region = item.region;
+    inner.set(item, loads.items);
+    view.hidden += loads.hidden;
+    view.isCut ||= loads.isCut;
+  };
+  await Promise.all(frames.map(open));
+  const spliced = (item: Item): Item[] => (inner.get(item)?.length === 0 ? [] : [item, ...(inner.get(item) ?? [])]);
+  return { ...view, main: frame, items: frames.length > 0 ? items.flatMap(spliced) : items };
+}
+
+/** Reads what a person can see of the tab, or of one element in it. */
+export async function viewOf(tab: Tab, part?: PageElement): Promise<View> {
+  if (part) return scanFrame(part.frame, { frames: MAX_FRAMES }, part.id);
+  for (let tries = 1; ; tries++) {
+    const { main } = tab;
+    if (tab.unreachableUrl) return { main, title: '', items: [], hidden: 0, isCut: false };
+    try {
+      return await scanFrame(main, { frames: MAX_FRAMES });
+    } catch (error) {
+      if (!(error instanceof CdpError) || tab.isClosed) throw error;
+      if (tries === MAX_TRIES)
+        throw new ToolError('action_uncertain', 'The page keeps reloading.', 'Wait, then take a snapshot.');
+      // The page navigated by itself meanwhile.
+      const endsAt = performance.now() + FRAME_MS;
+      do await tab.nextEvent(50);
+      while (tab.readiness === 'loading' && performance.now() < endsAt);
+    }
+  }
+}
