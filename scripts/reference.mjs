@@ -11,6 +11,7 @@ const EXPORTS = [
   'toolkit/agent-schema',
   'tools/kind',
   'engines/config-schema',
+  'agent/toolkit',
   'cli/program',
   'index',
 ];
@@ -129,7 +130,7 @@ function commandSections(command, prefix) {
 const agent = source.jsonSchemaOf(source.agentSchema);
 const common = source.jsonSchemaOf(source.commonKeys);
 const kinds = await kindsOf(source.KINDS);
-const builtins = await kindsOf(source.BUILTINS);
+const builtins = await kindsOf({ ...source.BUILTINS, ...source.agentBuiltins() });
 const named = await kindsOf(source.NAMED_SECTIONS);
 const listed = await kindsOf(source.LISTED_SECTIONS);
 

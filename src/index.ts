@@ -1,4 +1,14 @@
 export * as z from 'zod';
+export {
+  type AnthropicTools,
+  type OpenAiTools,
+  toAiSdkTools,
+  toAnthropicTools,
+  toOpenAiTools,
+} from './agent/adapters.js';
+export { Agent } from './agent/agent.js';
+export { loadToolkit } from './agent/toolkit.js';
+export type { AgentEvent, RunOptions, RunResult, RunStatus, Usage } from './agent/types.js';
 export type { Answer, AskHandler, AskRequest, Question } from './core/asking.js';
 export { type Content, outside } from './core/content.js';
 export { ConfigError, ConfigMistake, ToolError } from './core/errors.js';
@@ -13,11 +23,10 @@ export {
   type ToolOutput,
 } from './core/tool.js';
 export type { ConfigSource } from './toolkit/agent-source.js';
-export {
-  type CallOptions,
-  loadToolkit,
-  type Toolkit,
-  type ToolkitOptions,
-  type ToolListing,
+export type {
+  CallOptions,
+  Toolkit,
+  ToolkitOptions,
+  ToolListing,
 } from './toolkit/toolkit.js';
 export { defineKind, type Kind, type KindHost } from './tools/kind.js';

@@ -17,7 +17,8 @@ export function write(text: string): void {
 }
 
 /** Page text must not move the cursor or retitle the window. */
-const harmless = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, (char) => (char === '\r' ? '' : '\uFFFD'));
+export const harmless = (text: string): string =>
+  text.replace(/[^\P{Cc}\n\t]/gu, (char) => (char === '\r' ? '' : '\uFFFD'));
 
 /** A result, on stdout. */
 export function print(line: string): void {

@@ -37,6 +37,24 @@ export function createProgram(): Command {
     .option('--session <id>', 'the session', 'cli')
     .action(running(async () => (await import('./commands/call.js')).call));
 
+  const withAgentFlags = (command: Command): Command =>
+    withToolkitFlags(command)
+      .option('--user <name>', 'whose state and conversations the agent uses (default: the OS user)')
+      .option(
+        '--session <id>',
+        'the session, whose conversation goes on (default: a new conversation in the session cli)',
+      )
+      .option('--resume [id]', "go on with a saved conversation (default: the session's)");
+
+  withAgentFlags(program.command('run [prompt...]'))
+    .description('have the built-in agent work on a prompt, or on stdin if that is -')
+    .option('--json', 'print the whole result')
+    .action(running(async () => (await import('./commands/run.js')).run));
+
+  withAgentFlags(program.command('chat'))
+    .description('talk with the built-in agent')
+    .action(running(async () => (await import('./commands/chat.js')).chat));
+
   withToolkitFlags(program.command('list'))
     .description('list the tools')
     .option('--json', 'print the schemas, and what did not load')

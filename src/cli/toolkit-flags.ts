@@ -50,7 +50,7 @@ export async function withToolkit<T>(
   options: ToolkitOptions,
   work: (kit: Toolkit) => Promise<T>,
 ): Promise<T> {
-  const { loadToolkit } = await import('../toolkit/toolkit.js');
+  const { loadToolkit } = await import('../agent/toolkit.js');
   const kit = await loadToolkit(configPathOf(flags), { store: flags.store, overrides: overridesOf(flags), ...options });
   try {
     return await work(kit);

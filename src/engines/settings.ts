@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { agentSettingsShape } from './agent-settings.js';
 import { browserSettings } from './browser/settings.js';
 import { embeddingsSettings } from './embeddings/settings.js';
 import { storageSettings } from './files/settings.js';
@@ -31,6 +32,7 @@ export const settingsShape = {
   embeddings: embeddingsSettings
     .optional()
     .describe('A model that lets searches match by meaning as well as by words.'),
+  ...agentSettingsShape,
   limits: limits.prefault({}).describe('Limits on every call.'),
 };
 

@@ -20,6 +20,9 @@ export const KINDS: KindTable = {
 
 /** What may be named under `tools:` in an agent file. */
 export const BUILTINS: KindTable = {
+  ask_user: async () => (await import('../tools/asking/ask-user.js')).askUser,
+  human_review: async () => (await import('../tools/asking/human-review.js')).humanReview,
+  plan_task: async () => (await import('../tools/plan/plan-task.js')).planTask,
   memory: async () => (await import('../tools/memory/memory-tools.js')).memoryTools,
   use_tool: async () => (await import('../tools/discovery/use-tool.js')).useTool,
   search_tools: async () => (await import('../tools/discovery/search-tools.js')).searchTools,

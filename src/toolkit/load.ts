@@ -7,7 +7,7 @@ import type { Kind } from '../tools/kind.js';
 import { type ConfigSource, configError, readAgentSource } from './agent-source.js';
 import { buildTools } from './build-tools.js';
 import { ConfigFiles } from './config-files.js';
-import { collectDeclarations, type Declaration, importPlugins, withKinds } from './declarations.js';
+import { collectDeclarations, type Declaration, declareListed, importPlugins, withKinds } from './declarations.js';
 import { BUILTINS, KINDS, type KindTable } from './kinds.js';
 import { formatProblem, type Origin, type Problem } from './origin.js';
 import { searchProfileTools } from './search-profile.js';
@@ -88,6 +88,8 @@ export async function loadConfig(
     builtins: { ...BUILTINS, ...extensions.builtins },
   };
   const declarations = await collectDeclarations(agentSource, tables, files, warnings);
+  if (settings.delegate_agents && !declarations.some(({ name }) => name === 'delegate'))
+    declarations.push(declareListed('delegate', origin.at('delegate_agents'), tables));
   for (const tool of [...plugins.tools, ...(extensions.tools ?? [])])
     declarations.push({ name: tool.name, origin, tool });
 

@@ -205,16 +205,8 @@ export class Toolkit {
   }
 }
 
-/**
- * Loads an agent file, a tool file, a folder of tool files, or an object with the same keys.
- * Rejects with a `ConfigError` if the agent itself is unusable; a broken tool only joins `failures`.
- *
- * @example
- * const kit = await loadToolkit('agent.yaml');
- * const result = await kit.call('get_issue', { id: 7 });
- * await kit.close();
- */
-export async function loadToolkit(source?: ConfigSource, options: ToolkitOptions = {}): Promise<Toolkit> {
+/** Loads a config with this layer's built-ins and those of `options`. The ways in use the agent layer's `loadToolkit`. */
+export async function openToolkit(source?: ConfigSource, options: ToolkitOptions = {}): Promise<Toolkit> {
   const runtimeOptions = {
     home: resolveHome(options.home),
     parent: options.parent,

@@ -11,7 +11,7 @@ const LASTING_FAILURE = /^(?:ENOTFOUND|UND_ERR_INVALID_ARG|ERR_TLS|ERR_SSL)|CERT
 export const OUTCOME_UNKNOWN = 'outcome_unknown';
 export const CHECK_BEFORE_REPEAT = 'Check whether it took effect before you repeat it.';
 
-export function retryAfterMs(response: HttpResponse): number | undefined {
+export function retryAfterMs(response: Pick<HttpResponse, 'headers'>): number | undefined {
   const value = headerOf(response, 'retry-after')?.trim();
   if (!value) return undefined;
   const ms = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
