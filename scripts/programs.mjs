@@ -4,6 +4,7 @@ import { delimiter, join } from 'node:path';
 
 export const PROGRAMS = {
   script: 'bsdutils',
+  prlimit: 'util-linux',
   chromium: 'chromium',
   'chromium-headless-shell': 'chromium-headless-shell',
   postgres: 'postgresql',

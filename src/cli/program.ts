@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { VERSION } from '../engines/package.js';
 import { type ExitStatus, write } from './output.js';
 import { collect, withToolkitFlags } from './toolkit-flags.js';
@@ -23,6 +23,12 @@ export function createProgram(): Command {
   withToolkitFlags(program.command('serve'))
     .description('serve MCP on stdio, or over HTTP at /mcp; reloads when the config changes')
     .option('--http <[host:]port>', 'serve Streamable HTTP (default host: 127.0.0.1)')
+    .addOption(
+      new Option('--log <format>', '`json` writes a line for each call and warning to stderr')
+        .choices(['text', 'json'])
+        .default('text')
+        .env('TOOLRIG_LOG'),
+    )
     .option('--no-auth', 'take HTTP requests without a token (loopback only)')
     .option('--public-host <name>', 'a host name under which clients reach this server (repeatable)', collect)
     .option('--user <name>', 'whose state the calls use (default: the OS user)')
@@ -35,6 +41,7 @@ export function createProgram(): Command {
     .option('--json', 'print the whole result')
     .option('--user <name>', 'whose state the call uses (default: the OS user)')
     .option('--session <id>', 'the session', 'cli')
+    .option('--scope <scope>', 'a scope that the caller has, for `access.tools` (repeatable)', collect)
     .action(running(async () => (await import('./commands/call.js')).call));
 
   const withAgentFlags = (command: Command): Command =>
@@ -98,6 +105,21 @@ export function createProgram(): Command {
     .option('--list', 'only list them')
     .option('--store <url>', 'where state is kept')
     .action(running(async () => (await import('./commands/approve.js')).approve));
+
+  program
+    .command('token <user>')
+    .description('make a named API token, and print its line for `access.tokens`')
+    .action(running(async () => (await import('./commands/token.js')).token));
+
+  program
+    .command('store')
+    .description('work on the store')
+    .command('copy [source] [target]')
+    .description('copy a store into another; with one URL, from the store in TOOLRIG_HOME')
+    .option('--from <url>', 'the source')
+    .option('--to <url>', 'the target')
+    .option('--user <name>', "copy only this user's data")
+    .action(running(async () => (await import('./commands/store.js')).copy));
 
   return program;
 }

@@ -66,6 +66,10 @@ export class Deadline implements Cancellation {
     this.stop(new ToolError('cancelled', 'The call was cancelled.', 'Call again if it is still needed.'));
   };
 
+  throwIfStopped(): void {
+    if (this.reason) throw this.reason;
+  }
+
   dispose(): void {
     clearTimeout(this.timer);
     this.timer = undefined;

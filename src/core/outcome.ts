@@ -5,13 +5,16 @@ import type { ToolFailure, ToolResult } from './result.js';
 import type { Secrets } from './secrets.js';
 import type { ToolOutput } from './tool.js';
 
+/** Failures that can come after a write has taken effect. A store may fail between a commit and its answer. */
+const CUT_SHORT = ['timeout', 'cancelled', 'store_unavailable'];
+
 const describeFailure = ({ message, hint }: ToolFailure): string => `Error: ${message} ${hint}`.trim();
 
 /** @param mayHaveWritten Whether a tool that writes was running when `thrown` came. */
 export function outputOfError(thrown: unknown, mayHaveWritten = false): ToolOutput {
   const hint = 'If a repeat fails too, tell the user: the fault is in the tool, not in the call.';
   const error = thrown instanceof ToolError ? thrown : new ToolError('tool_failed', messageOf(thrown), hint);
-  const wasCutShort = mayHaveWritten && (error.code === 'timeout' || error.code === 'cancelled');
+  const wasCutShort = mayHaveWritten && CUT_SHORT.includes(error.code);
   const failure: ToolFailure = wasCutShort
     ? {
         code: error.code,

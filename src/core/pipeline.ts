@@ -9,10 +9,11 @@ import { EarlierResults } from './earlier-results.js';
 import { ToolError } from './errors.js';
 import { isRecord, stringifyJson } from './json.js';
 import { outputOfError, resultOf, segmentsOf } from './outcome.js';
+import { Quota, type QuotaLimits } from './quota.js';
 import type { ToolResult } from './result.js';
 import { isSecretName, REDACTED } from './secrets.js';
 import type { Session } from './session.js';
-import type { Store } from './store.js';
+import type { CallRecord, Store } from './store.js';
 import { suggest } from './suggest.js';
 import type { Arguments, JsonSchema, Tool, ToolOutput } from './tool.js';
 
@@ -25,7 +26,7 @@ export interface Catalog {
   loadErrors: ReadonlyMap<string, string>;
   /** Whether any tool reads earlier results, which are then stored as well as kept in memory. */
   storesResults: boolean;
-  limits: { max_result_chars: number; timeout_secs: number };
+  limits: QuotaLimits & { max_result_chars: number; timeout_secs: number };
 }
 
 interface Nesting {
@@ -40,16 +41,23 @@ export class Pipeline {
   readonly questions: Questions;
   readonly earlier: EarlierResults;
   private readonly continuations: Continuations;
+  private readonly quota: Quota;
   private readonly readers = new WeakMap<JsonSchema, ArgumentReader>();
   private readonly running = new Set<Deadline>();
 
   constructor(
     public catalog: Catalog,
     private readonly store: Store,
+    private readonly onCall?: (call: CallRecord) => void,
   ) {
     this.questions = new Questions(store);
     this.earlier = new EarlierResults(store);
     this.continuations = new Continuations(store);
+    this.quota = new Quota(store);
+  }
+
+  get runningCalls(): number {
+    return this.running.size;
   }
 
   toolsFor({ permits }: Pick<Caller, 'permits'>): readonly Tool[] {
@@ -134,17 +142,20 @@ export class Pipeline {
     if (caller.signal?.aborted) deadline.cancel();
     caller.signal?.addEventListener('abort', deadline.cancel);
     this.running.add(deadline);
+    const { calls_per_minute: rate, concurrent_calls: concurrency } = this.catalog.limits;
     let mayHaveWritten = false;
+    let leave: (() => void) | undefined;
     try {
+      // A nested call is part of one that is counted as running already.
+      if (concurrency && !parent) leave = this.quota.enter(call.user, concurrency);
       return await deadline.race(async () => {
         if (call.isTooDeep)
           throw new ToolError('too_deep', 'Tools call each other too deeply.', 'Call the innermost tool directly.');
         const effect = tool.effectOf?.(args) ?? tool.effect;
         const need = stricter(approvalNeed(tool, effect, parent !== undefined), caller.demandsApproval?.(tool, effect));
-        if (need) {
-          await requireApproval(need, { tool, args, context: call }, this.store);
-          call.signal.throwIfAborted();
-        }
+        if (rate) await this.quota.spend(call.user, rate);
+        if (need) await requireApproval(need, { tool, args, context: call }, this.store);
+        deadline.throwIfStopped();
         mayHaveWritten = effect !== 'read';
         const output = await tool.run(args, call);
         return typeof output === 'string' ? { content: output } : (output ?? {});
@@ -156,6 +167,7 @@ export class Pipeline {
       this.running.delete(deadline);
       caller.signal?.removeEventListener('abort', deadline.cancel);
       unlink?.();
+      leave?.();
     }
   }
 
@@ -170,7 +182,7 @@ export class Pipeline {
   }
 
   private record(tool: string, args: string, result: ToolResult, session: Session, startedAt: number): void {
-    this.store.calls.record({
+    const call: CallRecord = {
       at: Date.now(),
       user: session.user,
       session: session.id,
@@ -180,7 +192,9 @@ export class Pipeline {
       errorCode: result.error?.code ?? null,
       durationMs: performance.now() - startedAt,
       resultChars: result.content.length,
-    });
+    };
+    this.store.calls.record(call);
+    this.onCall?.(call);
   }
 }
 

@@ -81,5 +81,7 @@ export interface Store extends Collections {
   /** Runs slow `work`, such as a token refresh, while no other process runs work of the same name. */
   exclusive<R>(name: string, work: () => Promise<R>, signal?: AbortSignal): Promise<R>;
   readonly calls: CallLog;
+  /** Whether replicas on other machines may use it too. */
+  readonly isShared: boolean;
   close(): Promise<void>;
 }

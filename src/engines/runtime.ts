@@ -40,7 +40,14 @@ export class Runtime {
     this.secrets = options.parent?.secrets ?? new Secrets();
     this.warn = (message) => options.warn(this.secrets.redact(message));
     this.vault = options.parent?.vault ?? new Vault(options.home);
-    this.store = options.parent?.store ?? openStore({ home: options.home, url: options.storeUrl, warn: this.warn });
+    this.store =
+      options.parent?.store ??
+      openStore({
+        home: options.home,
+        url: options.storeUrl,
+        warn: this.warn,
+        retention: () => this.settings.retention,
+      });
   }
 
   /** The engine's instance, made on first use. Its `close`, if it has one, is called when the toolkit closes. */

@@ -1,14 +1,18 @@
 import * as z from 'zod';
+import { accessSettings } from './access/settings.js';
 import { agentSettingsShape } from './agent-settings.js';
 import { browserSettings } from './browser/settings.js';
 import { embeddingsSettings } from './embeddings/settings.js';
 import { storageSettings } from './files/settings.js';
 import { memorySetting } from './memory/settings.js';
 import { networkSettings } from './net/settings.js';
+import { retentionSettings } from './store/settings.js';
 
 const limits = z.strictObject({
   max_result_chars: z.int().min(300).default(20_000).describe('Longer results are cut into pages.'),
   timeout_secs: z.number().positive().default(55).describe('The deadline of a call, unless its tool sets one.'),
+  calls_per_minute: z.int().positive().optional().describe('For each user, across all replicas.'),
+  concurrent_calls: z.int().positive().optional().describe('For each user, on each replica.'),
 });
 
 /** The keys of an agent file that engines and tools read. Each area keeps its schema in a light file of its own. */
@@ -33,6 +37,10 @@ export const settingsShape = {
     .optional()
     .describe('A model that lets searches match by meaning as well as by words.'),
   ...agentSettingsShape,
+  access: accessSettings.prefault({}).describe('Who may call, and which tools.'),
+  retention: retentionSettings
+    .optional()
+    .describe('How long the store keeps logs and idle sessions. The store remembers it.'),
   limits: limits.prefault({}).describe('Limits on every call.'),
 };
 

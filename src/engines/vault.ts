@@ -6,6 +6,7 @@ import { keptSecret } from './home.js';
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+const GENERATED_KEY = /^[\w-]{43}$/;
 
 /** Encrypts what the store must not hold in the clear: tokens, cookies and facts. */
 export class Vault {
@@ -13,11 +14,11 @@ export class Vault {
 
   constructor(home: string) {
     this.key = lazy(() => {
-      const chosen = process.env.TOOLRIG_KEY;
-      // A person may choose a weak key, so it is stretched. The generated one is random already.
-      return chosen
-        ? scryptSync(chosen, 'toolrig', 32)
-        : Buffer.from(hkdfSync('sha256', keptSecret(home, 'key'), 'toolrig', '', 32));
+      const text = process.env.TOOLRIG_KEY || keptSecret(home, 'key');
+      // A person may choose a weak key, so it is stretched. One that we generated is random already.
+      return GENERATED_KEY.test(text)
+        ? Buffer.from(hkdfSync('sha256', text, 'toolrig', '', 32))
+        : scryptSync(text, 'toolrig', 32);
     });
   }
 

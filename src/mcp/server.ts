@@ -37,14 +37,18 @@ class LeanServer extends Server {
 export class McpServers {
   private readonly suspended = new Map<string, RoundTripCall>();
 
-  constructor(readonly kit: Toolkit) {}
+  /** @param isTraced Whether the SDK reports spans and metrics to OpenTelemetry. */
+  constructor(
+    readonly kit: Toolkit,
+    private readonly isTraced = false,
+  ) {}
 
   create(identify: (context: ServerContext) => Identity): Server {
     const { kit } = this;
     const { instructions } = kit;
     const server = new LeanServer(
       { name: 'toolrig', version: VERSION },
-      { capabilities: { tools: { listChanged: true } }, instructions },
+      { capabilities: { tools: { listChanged: true } }, openTelemetry: this.isTraced, instructions },
     );
     server.setRequestHandler('tools/list', (_request, context) => ({
       tools: kit.listed(identify(context)).map(describeTool),

@@ -79,10 +79,10 @@ class LineTransport implements Transport {
 export function serveOverStdio(
   kit: Toolkit,
   write: (text: string) => void,
-  caller: { user: string; session?: string },
+  options: { user: string; session?: string; isTraced?: boolean },
 ): Promise<void> {
-  const servers = new McpServers(kit);
-  const identity = { user: caller.user, session: caller.session ?? `stdio-${randomUUID()}` };
+  const servers = new McpServers(kit, options.isTraced);
+  const identity = { user: options.user, session: options.session ?? `stdio-${randomUUID()}` };
   return new Promise((resolve) => {
     serveStdio(() => servers.connected(identity), { transport: new LineTransport(write, resolve) });
   });

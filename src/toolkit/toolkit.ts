@@ -7,7 +7,9 @@ import { outputOfError, resultOf } from '../core/outcome.js';
 import { Pipeline } from '../core/pipeline.js';
 import type { ToolResult } from '../core/result.js';
 import { type Session, Sessions } from '../core/session.js';
+import type { CallRecord } from '../core/store.js';
 import type { JsonSchema, Tool } from '../core/tool.js';
+import { isPermitted, matchesNoTool } from '../engines/access/rules.js';
 import { resolveHome } from '../engines/home.js';
 import { Runtime } from '../engines/runtime.js';
 import type { Settings } from '../engines/settings.js';
@@ -26,6 +28,8 @@ export interface ToolkitOptions extends Extensions {
   onAsk?: AskHandler;
   /** Hears of tools that did not load, and of other faults that fail no call. Default: stderr. */
   onWarning?(message: string): void;
+  /** Hears of each call that ends, as the call log records it. */
+  onCall?(call: CallRecord): void;
   /** Reloads when a config file changes. */
   watch?: boolean;
   /** The runtime of another toolkit, whose store and secrets this one shares. */
@@ -37,6 +41,8 @@ export interface CallOptions extends Omit<Caller, 'session'> {
   user?: string;
   /** Default: `default`. */
   session?: string;
+  /** For the rules of `access.tools`, which apply unless `permits` is given. */
+  scopes?: readonly string[];
 }
 
 export interface ToolListing {
@@ -83,7 +89,7 @@ export class Toolkit {
   ) {
     this.runtime = loaded.runtime;
     this.sessions = new Sessions(this.runtime.secrets);
-    this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store);
+    this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store, options.onCall);
     this.watcher = options.watch ? new ConfigWatcher(() => void this.reload()) : undefined;
     this.runtime.requestReload = () => void this.reload();
     this.announce();
@@ -116,10 +122,19 @@ export class Toolkit {
     return this.sessions.open(checkedIdentity('user', user), checkedIdentity('session', session));
   }
 
+  /** Which tools the rules of `access.tools` leave to a caller. It follows reloads. */
+  permitsFor(user = osUser(), scopes: readonly string[] = []): (tool: Tool) => boolean {
+    return (tool) => isPermitted(this.settings.access.tools, tool, user, scopes);
+  }
+
+  get runningCalls(): number {
+    return this.pipeline.runningCalls;
+  }
+
   /** The tools that a caller's model should be shown now. */
   listed(options: CallOptions = {}): Tool[] {
     const { revealed } = this.session(options);
-    const tools = this.pipeline.toolsFor(options);
+    const tools = this.pipeline.toolsFor({ permits: this.permitsOf(options) });
     if (this.settings.profile === 'search') return tools.filter(({ name }) => SEARCH_PROFILE_TOOLS.includes(name));
     return tools.filter((tool) => !tool.hidden || revealed.has(tool.name));
   }
@@ -136,15 +151,7 @@ export class Toolkit {
 
   /** Never rejects: a failure is a result. */
   call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<ToolResult> {
-    const {
-      signal,
-      onAsk = this.options.onAsk,
-      onProgress,
-      answerWithinMs,
-      permits,
-      demandsApproval,
-      carried,
-    } = options;
+    const { signal, onAsk = this.options.onAsk, onProgress, answerWithinMs, demandsApproval, carried } = options;
     try {
       return this.pipeline.call(name, args, {
         session: this.session(options),
@@ -152,7 +159,7 @@ export class Toolkit {
         onAsk,
         onProgress,
         answerWithinMs,
-        permits,
+        permits: this.permitsOf(options),
         demandsApproval,
         carried,
       });
@@ -197,10 +204,21 @@ export class Toolkit {
     await this.runtime.close();
   }
 
+  /** A child toolkit is given its parent's limits, and has its own rules as well. */
+  private permitsOf({ permits, user, scopes }: CallOptions): CallOptions['permits'] {
+    if (permits && !this.options.parent) return permits;
+    const own = this.permitsFor(user, scopes);
+    return permits ? (tool) => permits(tool) && own(tool) : own;
+  }
+
   private announce(): void {
     const { warnings, failures, files } = this.loaded;
     for (const warning of new Set(warnings.map(formatProblem))) this.runtime.warn(warning);
     for (const { name, error } of failures) this.runtime.warn(`${name ?? 'A tool'} did not load. ${error}`);
+    for (const rule of this.settings.access.tools) {
+      if (matchesNoTool(rule, this.tools))
+        this.runtime.warn(`access.tools: no tool matches "${rule.match}". Check its spelling.`);
+    }
     this.watcher?.follow(files);
   }
 }

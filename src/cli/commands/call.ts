@@ -14,6 +14,7 @@ interface CallFlags extends ToolkitFlags {
   json?: boolean;
   user?: string;
   session: string;
+  scope?: string[];
 }
 
 const USAGE_CODES = ['unknown_tool', 'invalid_config', 'invalid_identity'];
@@ -64,6 +65,7 @@ export async function call(name: string, pairs: string[], flags: CallFlags): Pro
       {
         user: flags.user,
         session: flags.session,
+        scopes: flags.scope,
         signal: interruption(),
         onAsk: hasTerminal() ? askInTerminal : undefined,
         onProgress: ({ message }) => message && tell(message),

@@ -4,7 +4,7 @@ import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
 
 export function list(flags: ToolkitFlags & { json?: boolean }): Promise<ExitStatus> {
   return withToolkit(flags, {}, async (kit) => {
-    const tools = kit.list();
+    const tools = kit.list({ permits: () => true });
     const loaded = kit.tools.length;
     if (flags.json) {
       print(

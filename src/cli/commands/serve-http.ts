@@ -1,10 +1,11 @@
 import { once } from 'node:events';
 import { ConfigError } from '../../core/errors.js';
 import { keptSecret } from '../../engines/home.js';
-import { isLoopback, singleToken } from '../../mcp/http/access.js';
+import { isLoopback } from '../../mcp/http/access.js';
+import { bearerAuthenticator, hasNamedCallers, resourceMetadata } from '../../mcp/http/credentials.js';
 import { serveOverHttp } from '../../mcp/http/server.js';
 import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
-import { tell } from '../output.js';
+import type { ServerLog } from '../log.js';
 import { interruption } from '../signals.js';
 
 export interface HttpFlags {
@@ -12,6 +13,7 @@ export interface HttpFlags {
   auth: boolean;
   publicHost?: string[];
   user?: string;
+  log: 'text' | 'json';
 }
 
 function parseAddress(address: string): { host: string; port: number } {
@@ -21,37 +23,55 @@ function parseAddress(address: string): { host: string; port: number } {
   return { host, port: Number(port) };
 }
 
-function tellHowToConnect(kit: Toolkit, url: string, token: string | undefined): void {
-  const isChosen = Boolean(process.env.TOOLRIG_TOKEN);
-  const header = token && `Authorization: Bearer ${isChosen ? '$TOOLRIG_TOKEN' : token}`;
-  const lines = [
-    `Serving ${kit.listed().length} tools at ${url}`,
+function howToConnect(url: string, token: string | undefined, { auth }: HttpFlags): string {
+  const shown = token === process.env.TOOLRIG_TOKEN ? '$TOOLRIG_TOKEN' : token;
+  const header = auth && `Authorization: Bearer ${token ? shown : '$YOUR_TOKEN'}`;
+  return [
     header
       ? `Clients send the header  ${header}`
       : 'No token is needed: any program on this machine can call the tools.',
     `To connect Claude Code:  claude mcp add --transport http toolrig ${url}${header ? ` --header "${header}"` : ''}`,
-  ];
-  tell(lines.join('\n'));
+  ].join('\n');
+}
+
+/** The server's own token. Where the config names its callers there is none, unless the operator sets one. */
+function ownToken(kit: Toolkit, host: string, { auth }: HttpFlags): string | undefined {
+  const hasCallers = hasNamedCallers(kit.settings.access);
+  if (auth) return process.env.TOOLRIG_TOKEN || (hasCallers ? undefined : keptSecret(kit.runtime.home, 'token'));
+  if (!isLoopback(host))
+    throw new ConfigError(`--no-auth works on loopback only, not on ${host}. Leave it out to use a token.`);
+  if (hasCallers)
+    throw new ConfigError('--no-auth would ignore the tokens under `access`. Leave out one or the other.');
+  return undefined;
 }
 
 /** Resolves once the server has been told to stop, and has stopped. */
-export async function serveHttp(
-  kit: Toolkit,
-  { http, auth, publicHost = [], user = osUser() }: HttpFlags,
-): Promise<void> {
+export async function serveHttp(kit: Toolkit, flags: HttpFlags, log: ServerLog, isTraced: boolean): Promise<void> {
+  const { http, auth, publicHost = [], user = osUser() } = flags;
   const { host, port } = parseAddress(http);
-  if (!auth && !isLoopback(host))
-    throw new ConfigError(`--no-auth works on loopback only, not on ${host}. Leave it out to use a token.`);
-  const token = auth ? process.env.TOOLRIG_TOKEN || keptSecret(kit.runtime.home, 'token') : undefined;
+  const token = ownToken(kit, host, flags);
   if (token) kit.runtime.secrets.add(token);
+  const authenticate = auth
+    ? bearerAuthenticator(kit, token ? { token, user } : undefined)
+    : () => ({ user, permits: kit.permitsFor(user) });
+  const audience = kit.settings.access.oauth?.audience;
+  const publicHosts = [...publicHost, ...(audience ? [new URL(audience).hostname] : [])].map((name) =>
+    name.toLowerCase(),
+  );
   const stopped = once(interruption(), 'abort');
   const service = await serveOverHttp(kit, {
     host,
     port,
-    publicHosts: publicHost.map((name) => name.toLowerCase()),
-    authenticate: token ? singleToken(token, user) : () => ({ user }),
+    publicHosts,
+    authenticate,
+    isTraced,
+    routes: [resourceMetadata(kit)],
   });
-  tellHowToConnect(kit, `${service.origin}/mcp`, token);
+  const url = `${service.origin}/mcp`;
+  const serving = `Serving ${kit.listed({ permits: () => true }).length} tools at ${url}`;
+  // JSON logs are collected and kept, so they hold no token.
+  log.info(flags.log === 'json' ? serving : `${serving}\n${howToConnect(url, token, flags)}`);
   await stopped;
+  log.info('Stopping once the running calls have ended.');
   await service.close();
 }

@@ -6,7 +6,7 @@ const FLUSH_DELAY_MS = 200;
 const ROWS_PER_INSERT = 64;
 /** While the store is down, records past this many are dropped rather than left to fill memory. */
 const MAX_WAITING = 50_000;
-const COLUMNS = 'at, user_id, session_id, agent, tool, arguments, error_code, duration_ms, result_chars';
+export const CALL_COLUMNS = 'at, user_id, session_id, agent, tool, arguments, error_code, duration_ms, result_chars';
 
 const toValues = (call: CallRecord): SqlValue[] => [
   call.at,
@@ -56,7 +56,7 @@ export class BatchedCallLog implements CallLog {
       'tool = ?': tool,
       'at >= ?': since ?? 0,
     }).filter((test): test is [string, string | number] => test[1] !== undefined);
-    const sql = `SELECT ${COLUMNS} FROM toolrig_calls WHERE ${tests.map(([test]) => test).join(' AND ')} ORDER BY id DESC LIMIT ?`;
+    const sql = `SELECT ${CALL_COLUMNS} FROM toolrig_calls WHERE ${tests.map(([test]) => test).join(' AND ')} ORDER BY id DESC LIMIT ?`;
     return (await this.database.query(sql, [...tests.map(([, value]) => value), limit])).map(toRecord);
   }
 
@@ -77,7 +77,7 @@ export class BatchedCallLog implements CallLog {
         for (let start = 0; start < batch.length; start += ROWS_PER_INSERT) {
           const calls = batch.slice(start, start + ROWS_PER_INSERT);
           const rows = calls.map(() => '(?, ?, ?, ?, ?, ?, ?, ?, ?)').join(', ');
-          await query(`INSERT INTO toolrig_calls (${COLUMNS}) VALUES ${rows}`, calls.flatMap(toValues));
+          await query(`INSERT INTO toolrig_calls (${CALL_COLUMNS}) VALUES ${rows}`, calls.flatMap(toValues));
         }
       });
       this.isFailing = false;

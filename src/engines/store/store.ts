@@ -1,25 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ConfigError, messageOf, ToolError } from '../../core/errors.js';
+import { messageOf, ToolError } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
 import { type Collection, type Collections, type Owner, SHARED, type Store } from '../../core/store.js';
 import { BatchedCallLog } from './call-log.js';
 import { SqlCollection } from './collection.js';
 import type { Database, Query } from './database.js';
+import { locateStore, type StoreLocation } from './location.js';
 import { migrate } from './migrations.js';
-import { sweep } from './retention.js';
+import { SWEEP_MS, sweep } from './retention.js';
+import type { Retention } from './settings.js';
 
-const SWEEP_MS = 5 * 60_000;
 /** How long a process that died keeps others waiting. A live one renews its lease. */
 const LEASE_MS = 15_000;
 const LEASE_POLL_MS = 25;
 
 interface StoreOptions {
   home: string;
-  /** `sqlite:PATH`. Default: `store.db` in the home folder. */
+  /** See `locateStore`. */
   url?: string;
   warn(message: string): void;
+  retention?(): Retention | undefined;
 }
 
 function unavailable(error: unknown): ToolError {
@@ -35,6 +36,7 @@ const reportingFailure =
 
 class SqlStore implements Store {
   readonly calls: BatchedCallLog;
+  readonly isShared: boolean;
   private opened: Database | undefined;
   private sweeper: NodeJS.Timeout | undefined;
   private isClosed = false;
@@ -58,9 +60,13 @@ class SqlStore implements Store {
     },
   };
 
-  constructor(connect: () => Promise<Database>, warn: (message: string) => void) {
-    this.calls = new BatchedCallLog(this.database, warn);
-    const openOnce = lazy(() => this.prepare(connect));
+  constructor(
+    private readonly location: StoreLocation,
+    private readonly options: StoreOptions,
+  ) {
+    this.isShared = location.isShared;
+    this.calls = new BatchedCallLog(this.database, options.warn);
+    const openOnce = lazy(() => this.prepare());
     this.open = () => (this.isClosed ? Promise.reject(new Error('it is closed')) : openOnce());
   }
 
@@ -103,8 +109,8 @@ class SqlStore implements Store {
     await this.opened?.close();
   }
 
-  private async prepare(connect: () => Promise<Database>): Promise<Database> {
-    const database = await connect();
+  private async prepare(): Promise<Database> {
+    const database = await this.location.connect();
     try {
       await migrate(database);
     } catch (error) {
@@ -112,7 +118,7 @@ class SqlStore implements Store {
       throw error;
     }
     // Expired entries are invisible to reads, so a sweep that fails costs only space until the next.
-    const sweepQuietly = (): Promise<void> => sweep(database.query).catch(() => undefined);
+    const sweepQuietly = (): Promise<void> => sweep(database, this.options.retention?.()).catch(() => undefined);
     await sweepQuietly();
     this.sweeper = setInterval(sweepQuietly, SWEEP_MS).unref();
     this.opened = database;
@@ -121,8 +127,6 @@ class SqlStore implements Store {
 }
 
 /** Does no I/O: the database is opened and migrated on first use. */
-export function openStore({ home, url, warn }: StoreOptions): Store {
-  if (url !== undefined && !url.startsWith('sqlite:')) throw new ConfigError('The store must be given as sqlite:PATH.');
-  const path = url ? resolve(url.replace(/^sqlite:(?:\/\/)?/, '')) : join(home, 'store.db');
-  return new SqlStore(async () => (await import('./sqlite.js')).openSqlite(path), warn);
+export function openStore(options: StoreOptions): Store {
+  return new SqlStore(locateStore(options.home, options.url), options);
 }

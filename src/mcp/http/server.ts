@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type JSONRPCMessage, PROTOCOL_VERSION_META_KEY, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { ConfigError, explain, messageOf } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
@@ -8,6 +9,7 @@ import type { Toolkit } from '../../toolkit/toolkit.js';
 import { McpServers } from '../server.js';
 import { parseMessage } from '../wire.js';
 import { type Authenticator, checkHostAndOrigin, type Principal } from './access.js';
+import { answerProbe, isProbe } from './probes.js';
 import { HttpRefusal, readBody, refuse } from './reply.js';
 import { SessionEndpoint } from './sessions.js';
 import type { StatelessEndpoint } from './stateless.js';
@@ -22,16 +24,21 @@ export interface HttpOptions {
   /** Names under which clients reach this server, besides the one it binds. */
   publicHosts?: readonly string[];
   routes?: readonly Route[];
+  isTraced?: boolean;
 }
 
 export interface HttpService {
   /** The server's root, with the port that it got. */
   origin: string;
+  /** Stops taking connections, and lets running calls finish. */
   close(): Promise<void>;
 }
 
 /** Longer than the idle timeouts of common proxies, so that they close a connection before we do. */
 const KEEP_ALIVE_MS = 120_000;
+/** Within the 30 s that Kubernetes and Docker Compose can be told to wait. */
+const DRAIN_MS = 25_000;
+const DRAIN_POLL_MS = 50;
 const FIRST_STATELESS_REVISION = '2026';
 
 function isStateless({ headers }: IncomingMessage, body: unknown): boolean {
@@ -57,10 +64,11 @@ function parseBody({ headers }: IncomingMessage, text: string): JSONRPCMessage {
 /** Serves MCP at `/mcp`, to clients of the 2025 revisions and of 2026-07-28 alike. */
 export async function serveOverHttp(
   kit: Toolkit,
-  { host, port, authenticate, publicHosts = [], routes = [] }: HttpOptions,
+  { host, port, authenticate, publicHosts = [], routes = [], isTraced }: HttpOptions,
 ): Promise<HttpService> {
-  const servers = new McpServers(kit);
+  const servers = new McpServers(kit, isTraced);
   const sessions = new SessionEndpoint(servers);
+  let isDraining = false;
   let stateless: StatelessEndpoint | undefined;
   const loadStateless = lazy(async () => {
     stateless = new (await import('./stateless.js')).StatelessEndpoint(servers);
@@ -81,8 +89,10 @@ export async function serveOverHttp(
 
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
-      checkHostAndOrigin(request, host, publicHosts);
       const [path = ''] = (request.url ?? '').split('?', 1);
+      if (isDraining) response.setHeader('connection', 'close');
+      if (isProbe(path)) return await answerProbe(kit, path, isDraining, response);
+      checkHostAndOrigin(request, host, publicHosts);
       if (path === '/mcp' || path === '/mcp/') return await serveMcp(request, response, await authenticate(request));
       for (const route of routes) if (await route(request, response, path)) return;
       throw new HttpRefusal(404, 'Nothing is here. MCP is served at /mcp.');
@@ -111,7 +121,12 @@ export async function serveOverHttp(
   return {
     origin: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close() {
+      isDraining = true;
       server.close();
+      // Each wait also lets the last answers be written, and requests that were being read begin.
+      const giveUpAt = Date.now() + DRAIN_MS;
+      do await sleep(DRAIN_POLL_MS);
+      while (kit.runningCalls > 0 && Date.now() < giveUpAt);
       await Promise.all([sessions.close(), stateless?.close()]);
       server.closeAllConnections();
     },

@@ -8,12 +8,14 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
 import { SESSION_IDLE_MS } from '../../core/session.js';
+import { replicaName } from '../../engines/placement.js';
 import type { Identity, McpServers } from '../server.js';
 import type { Principal } from './access.js';
 import { HttpRefusal } from './reply.js';
 import { Exchange, HttpTransport } from './transport.js';
 
-const MAX_SESSIONS = 10_000;
+const MAX_SESSIONS = 20_000;
+const MAX_SESSIONS_A_USER = 2000;
 const SWEEP_MS = 60_000;
 
 interface OpenSession {
@@ -88,10 +90,11 @@ export class SessionEndpoint {
   }
 
   private async open(principal: Principal): Promise<OpenSession> {
+    await this.makeRoomFor(principal.user);
     if (this.sessions.size >= MAX_SESSIONS)
       throw new HttpRefusal(503, `This server holds ${MAX_SESSIONS} sessions already. Try again later.`);
     const session = {
-      identity: { ...principal, session: randomUUID() },
+      identity: { ...principal, session: `${replicaName()}.${randomUUID()}` },
       transport: new HttpTransport(),
       usedAt: Date.now(),
     };
@@ -100,18 +103,25 @@ export class SessionEndpoint {
     return session;
   }
 
+  /** Many clients never end their sessions. One user's must not crowd out the others', so the stalest gives way. */
+  private async makeRoomFor(user: string): Promise<void> {
+    if (this.sessions.size < MAX_SESSIONS_A_USER) return;
+    const own = [...this.sessions.values()].filter(({ identity }) => identity.user === user);
+    if (own.length >= MAX_SESSIONS_A_USER) await this.end(own.reduce((a, b) => (a.usedAt <= b.usedAt ? a : b)));
+  }
+
   private find({ headers }: IncomingMessage, principal: Principal): OpenSession {
     const { 'mcp-session-id': id, 'mcp-protocol-version': version } = headers;
     if (typeof id !== 'string')
       throw new HttpRefusal(400, 'The Mcp-Session-Id header is required. Send `initialize` first.');
     const session = this.sessions.get(id);
     if (session?.identity.user !== principal.user) {
-      throw new HttpRefusal(
-        404,
-        'Session not found: it has ended, or another server holds it. Send `initialize` again.',
-        {},
-        -32001,
-      );
+      const [holder, rest] = id.split('.');
+      const cause =
+        rest && holder !== replicaName()
+          ? `it is held by replica ${holder}, and this is ${replicaName()}`
+          : 'it has ended';
+      throw new HttpRefusal(404, `Session not found: ${cause}. Send \`initialize\` again.`, {}, -32001);
     }
     if (typeof version === 'string' && !SUPPORTED_PROTOCOL_VERSIONS.includes(version)) {
       throw new HttpRefusal(
