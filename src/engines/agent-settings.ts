@@ -1,14 +1,12 @@
 import * as z from 'zod';
+import { serviceUrl } from './net/settings.js';
 
 export const modelSettings = z.strictObject({
   provider: z
     .enum(['openai', 'anthropic', 'google', 'openai-compatible'])
     .describe('`openai-compatible` covers Ollama, llama.cpp, vLLM and the like.'),
   id: z.string().min(1).describe("The model's name at the provider."),
-  base_url: z
-    .url({ protocol: /^https?$/, error: 'must be a full http:// or https:// address' })
-    .optional()
-    .describe('Required for `openai-compatible`, such as `http://localhost:11434/v1`.'),
+  base_url: serviceUrl.optional().describe('Required for `openai-compatible`, such as `http://localhost:11434/v1`.'),
   api_key_env: z
     .string()
     .optional()

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { explain } from '../../core/errors.js';
 import { SHARED } from '../../core/store.js';
+import { soundProgram } from '../../engines/audio/programs.js';
 import { privateFolder } from '../../engines/home.js';
 import type { Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print } from '../output.js';
@@ -50,6 +51,8 @@ const CHECKS: readonly MachineCheck[] = [
   { subject: 'Home', run: checkHome },
   { subject: 'Store', run: checkStore },
   { subject: 'Proxy', run: checkProxy },
+  { subject: 'ffmpeg', isOptional: true, run: () => soundProgram('ffmpeg') },
+  { subject: 'espeak-ng', isOptional: true, run: () => soundProgram('espeak-ng') },
   { subject: 'Tools', run: checkTools },
 ];
 

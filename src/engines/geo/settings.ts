@@ -1,6 +1,5 @@
 import * as z from 'zod';
-
-export const serviceUrl = z.url({ protocol: /^https?$/, error: 'must be a full http:// or https:// address' });
+import { serviceUrl } from '../net/settings.js';
 
 /** The config keys of every kind that geocodes. */
 export const geocoderKeys = {

@@ -18,3 +18,6 @@ export const networkSettings = z.strictObject({
 });
 
 export type NetworkSettings = z.output<typeof networkSettings>;
+
+/** The address of a service, in a config. */
+export const serviceUrl = z.url({ protocol: /^https?$/, error: 'must be a full http:// or https:// address' });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { type JsonSchema, objectSchema } from '../../core/tool.js';
-import { geocoderKeys, serviceUrl } from '../../engines/geo/settings.js';
+import { geocoderKeys } from '../../engines/geo/settings.js';
+import { serviceUrl } from '../../engines/net/settings.js';
 import { defineKind } from '../kind.js';
 import { LATITUDE, LONGITUDE } from './wording.js';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { objectSchema } from '../../core/tool.js';
 import { secretFromEnv } from '../../engines/environment.js';
-import { serviceUrl } from '../../engines/geo/settings.js';
+import { serviceUrl } from '../../engines/net/settings.js';
 import { defineKind } from '../kind.js';
 import { LATITUDE, LONGITUDE } from './wording.js';
 
