@@ -4,6 +4,7 @@ import type { Content } from './content.js';
 import type { Deadline } from './deadline.js';
 import type { Pipeline } from './pipeline.js';
 import type { ToolResult } from './result.js';
+import { type RequestListener, redacting } from './sent-request.js';
 import type { Session } from './session.js';
 import type { Arguments, Effect, Progress, Tool, ToolContext } from './tool.js';
 
@@ -13,6 +14,8 @@ export interface Caller {
   signal?: AbortSignal;
   onAsk?: AskHandler;
   onProgress?(update: Progress): void;
+  /** Hears of each HTTP request that the call sends, with secrets masked. */
+  onRequest?: RequestListener;
   /** Work that would take longer returns what it has and a handle. */
   answerWithinMs?: number;
   /** Tools for which this is false do not exist for the caller. */
@@ -64,6 +67,10 @@ export class Call implements ToolContext {
 
   get signal(): AbortSignal {
     return this.deadline.signal;
+  }
+
+  get onRequest(): RequestListener | undefined {
+    return this.caller.onRequest && redacting(this.caller.onRequest, this.session.secrets);
   }
 
   // Arrow functions, so that a tool may destructure its context.

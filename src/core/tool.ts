@@ -3,6 +3,7 @@ import type { Standing } from './call.js';
 import type { Content } from './content.js';
 import type { ResourceSource } from './resources.js';
 import type { ToolFailure, ToolResult, VisualBlock } from './result.js';
+import type { RequestListener } from './sent-request.js';
 import type { Session } from './session.js';
 
 export type Effect = 'read' | 'write' | 'destructive';
@@ -47,6 +48,8 @@ export interface Cancellation {
   /** The same news as `signal` at less cost, for hot paths. Returns the function that stops listening. */
   whenStopped(listener: (reason: Error) => void): () => void;
   remainingMs(): number;
+  /** Set only while the caller watches the call's HTTP requests. */
+  readonly onRequest?: RequestListener;
 }
 
 export interface ToolContext extends Cancellation {

@@ -151,13 +151,14 @@ export class Toolkit {
 
   /** Never rejects: a failure is a result. */
   call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<ToolResult> {
-    const { signal, onAsk = this.options.onAsk, onProgress, answerWithinMs, demandsApproval, carried } = options;
+    const { signal, onAsk = this.options.onAsk, onProgress, onRequest, answerWithinMs, demandsApproval, carried } = options;
     try {
       return this.pipeline.call(name, args, {
         session: this.session(options),
         signal,
         onAsk,
         onProgress,
+        onRequest,
         answerWithinMs,
         permits: this.permitsOf(options),
         demandsApproval,

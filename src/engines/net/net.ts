@@ -8,6 +8,7 @@ import type { Engine, Runtime } from '../runtime.js';
 import { BLOCKED, checkResolved, guardedLookup, type Reach, reachOf } from './address-policy.js';
 import { exchange, TransportFailure } from './exchange.js';
 import { type HttpRequest, type HttpResponse, headerOf, isWrite, parseUrl } from './http.js';
+import { reported } from './report.js';
 import { CHECK_BEFORE_REPEAT, OUTCOME_UNKNOWN, withRetries } from './retry.js';
 
 export const USER_AGENT = `Toolrig/${VERSION}`;
@@ -86,7 +87,9 @@ export class Net {
       );
       return exchange(dispatcher, sent, call);
     };
-    const response = await withRetries(sent, call, proxy ? viaProxy : () => exchange(dispatcher, sent, call));
+    const attempt = proxy ? viaProxy : (): Promise<HttpResponse> => exchange(dispatcher, sent, call);
+    const { onRequest } = call;
+    const response = await withRetries(sent, call, onRequest ? reported(attempt, sent, onRequest) : attempt);
     const setCookies = response.headers['set-cookie'];
     if (cookies && setCookies) await cookies.save(url, [setCookies].flat());
     return response;
