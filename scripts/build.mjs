@@ -1,6 +1,6 @@
 // Bundles the command, the library, page scripts and workers into dist/. With --types it also writes declarations.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
@@ -73,8 +73,14 @@ const pages = await build({
   metafile: true,
 });
 
+// Pictures need a font where the machine has none, as in a slim container.
+const fonts = ['400Regular', '700Bold'].map(
+  (style) => `node_modules/@expo-google-fonts/arimo/${style}/Arimo_${style}.ttf`,
+);
+for (const font of fonts) cpSync(font, join('dist/fonts', basename(font)));
+
 const bundledFolders = new Set(
-  Object.keys({ ...node.metafile.inputs, ...pages.metafile.inputs }).flatMap(
+  [...Object.keys({ ...node.metafile.inputs, ...pages.metafile.inputs }), ...fonts].flatMap(
     (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
   ),
 );

@@ -30,3 +30,4 @@ export type {
   ToolListing,
 } from './toolkit/toolkit.js';
 export { defineKind, type Kind, type KindHost } from './tools/kind.js';
+export { renderBlock } from './toolkit/render-block.js';
