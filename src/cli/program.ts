@@ -39,6 +39,7 @@ export function createProgram(): Command {
     .description('call one tool')
     .option('--args <json>', 'the arguments as a JSON object, or - to read them from stdin')
     .option('--json', 'print the whole result')
+    .option('--out <file>', 'save the chart, table, map or card as .png, .svg, .html, .csv or .txt')
     .option('--user <name>', 'whose state the call uses (default: the OS user)')
     .option('--session <id>', 'the session', 'cli')
     .option('--scope <scope>', 'a scope that the caller has, for `access.tools` (repeatable)', collect)

@@ -12,6 +12,7 @@ import {
 import type { AskHandler } from '../core/asking.js';
 import type { ToolResult } from '../core/result.js';
 import { VERSION } from '../engines/package.js';
+import { hasApp, needsDrawing } from '../engines/visual/app.js';
 import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
 import { askByRequest, canElicit, RoundTripCall } from './elicitation.js';
 import { ProgressReporter } from './progress.js';
@@ -81,17 +82,27 @@ export class McpServers {
     server: Server,
   ): Promise<CallToolResult | InputRequiredResult> {
     const { envelope, signal } = context.mcpReq;
+    const capabilities = envelope
+      ? (envelope as Record<string, unknown>)[CLIENT_CAPABILITIES_META_KEY]
+      : server.getClientCapabilities();
     let result: ToolResult | InputRequiredResult;
-    if (
-      envelope &&
-      (context.mcpReq.requestState() || canElicit((envelope as Record<string, unknown>)[CLIENT_CAPABILITIES_META_KEY]))
-    ) {
+    if (envelope && (context.mcpReq.requestState() || canElicit(capabilities))) {
       result = await this.roundTrip(params, context, identity).next();
     } else {
-      const onAsk = !envelope && canElicit(server.getClientCapabilities()) ? askByRequest(context) : undefined;
+      const onAsk = !envelope && canElicit(capabilities) ? askByRequest(context) : undefined;
       result = await this.run(params, identity, () => context, signal, onAsk);
     }
-    return 'success' in result ? toCallResult(result as ToolResult, this.kit.tool(params.name)) : result;
+    if (!('success' in result)) return result;
+    const [tool, finished] = [this.kit.tool(params.name), result as ToolResult];
+    const reply = toCallResult(finished, tool);
+    if (!needsDrawing(finished, tool)) return reply;
+    return (await import('./blocks.js')).withBlocks(
+      reply,
+      finished,
+      this.kit.runtime,
+      identity,
+      hasApp(tool) && capabilities,
+    );
   }
 
   private roundTrip(params: Params, context: ServerContext, identity: Identity): RoundTripCall {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { ConfigMistake, type KeyPath } from '../core/errors.js';
+import { isRecord } from '../core/json.js';
 import type { JsonSchema, Tool } from '../core/tool.js';
 import { parseConfig } from '../engines/config-schema.js';
 import type { Runtime } from '../engines/runtime.js';
@@ -37,7 +38,7 @@ function withPolicy(tool: Tool, { effect, approval, timeout_secs, structured, ui
     approval: approval ?? tool.approval,
     timeoutSecs: timeout_secs ?? tool.timeoutSecs,
     structured: structured ?? tool.structured,
-    ui: ui ?? tool.ui,
+    ui: isRecord(ui) && isRecord(tool.ui) ? { ...tool.ui, ...ui } : (ui ?? tool.ui),
   };
 }
 

@@ -10,6 +10,11 @@ export const KINDS: KindTable = {
   site_tool: siteTool,
   rest_tool: siteTool,
   state_tool: async () => (await import('../tools/state/state-tool.js')).stateTool,
+  chart_tool: async () => (await import('../tools/visual/chart-tool.js')).chartTool,
+  table_tool: async () => (await import('../tools/visual/table-tool.js')).tableTool,
+  visualize_tool: async () => (await import('../tools/visual/visualize-tool.js')).visualizeTool,
+  map_tool: async () => (await import('../tools/visual/map-tool.js')).mapTool,
+  trace_tool: async () => (await import('../tools/visual/trace-tool.js')).traceTool,
   geo_tool: async () => (await import('../tools/places/geo-tool.js')).geoTool,
   rasp_tool: async () => (await import('../tools/places/rasp-tool.js')).raspTool,
   web_search: async () => (await import('../tools/web-search/web-search.js')).webSearchKind,
@@ -40,6 +45,7 @@ export const BUILTINS: KindTable = {
 
 /** Keys of an agent file that map names to configs of one kind. */
 export const NAMED_SECTIONS: KindTable = {
+  ui_components: async () => (await import('../tools/visual/component.js')).component,
   mcp_servers: async () => (await import('../tools/mcp-servers/mcp-server.js')).mcpServer,
   bash_tools: async () => (await import('../tools/commands/bash-tool.js')).bashTool,
 };

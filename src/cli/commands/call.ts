@@ -1,9 +1,11 @@
 import { text } from 'node:stream/consumers';
 import { WAITING_FOR_PERSON } from '../../core/asking.js';
-import { ConfigError, messageOf } from '../../core/errors.js';
+import { ConfigError, explain, messageOf } from '../../core/errors.js';
 import { isRecord, parseExactJson } from '../../core/json.js';
 import type { ToolResult } from '../../core/result.js';
 import type { Arguments, JsonSchema } from '../../core/tool.js';
+import { needsDrawing } from '../../engines/visual/app.js';
+import { osUser } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { interruption } from '../signals.js';
 import { askInTerminal, hasTerminal } from '../terminal.js';
@@ -12,6 +14,7 @@ import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
 interface CallFlags extends ToolkitFlags {
   args?: string;
   json?: boolean;
+  out?: string;
   user?: string;
   session: string;
   scope?: string[];
@@ -58,10 +61,12 @@ function statusOf({ error }: ToolResult): ExitStatus {
 
 export async function call(name: string, pairs: string[], flags: CallFlags): Promise<ExitStatus> {
   const given = await parseArgsFlag(flags.args);
-  const result = await withToolkit(flags, {}, (kit) =>
-    kit.call(
+  const save = flags.out === undefined ? undefined : (await import('../save-block.js')).blockSaver(flags.out);
+  return withToolkit(flags, {}, async (kit) => {
+    const tool = kit.tool(name);
+    const result = await kit.call(
       name,
-      { ...given, ...parsePairs(pairs, kit.tool(name)?.inputSchema) },
+      { ...given, ...parsePairs(pairs, tool?.inputSchema) },
       {
         user: flags.user,
         session: flags.session,
@@ -70,10 +75,23 @@ export async function call(name: string, pairs: string[], flags: CallFlags): Pro
         onAsk: hasTerminal() ? askInTerminal : undefined,
         onProgress: ({ message }) => message && tell(message),
       },
-    ),
-  );
-  const status = statusOf(result);
-  if (flags.json) print(JSON.stringify(result));
-  else (status === EXIT.usage ? tell : print)(result.content);
-  return status;
+    );
+    const status = statusOf(result);
+    if (flags.json) print(JSON.stringify(result));
+    else (status === EXIT.usage ? tell : print)(result.content);
+    if (!result.success) return status;
+    if (save) {
+      try {
+        await save(result, { runtime: kit.runtime, user: flags.user ?? osUser() });
+        tell(`Saved ${flags.out}`);
+      } catch (error) {
+        tell(explain(error));
+        return EXIT.failed;
+      }
+    } else if (!flags.json && needsDrawing(result, tool)) {
+      const { blockText } = await import('../../engines/visual/text.js');
+      for (const block of result.visual ?? []) print(`\n${blockText(block)}`);
+    }
+    return status;
+  });
 }
