@@ -23,6 +23,7 @@ export {
   type ToolOutput,
 } from './core/tool.js';
 export type { ConfigSource } from './toolkit/agent-source.js';
+export { renderBlock } from './toolkit/render-block.js';
 export type {
   CallOptions,
   Toolkit,
@@ -30,4 +31,3 @@ export type {
   ToolListing,
 } from './toolkit/toolkit.js';
 export { defineKind, type Kind, type KindHost } from './tools/kind.js';
-export { renderBlock } from './toolkit/render-block.js';

@@ -77,6 +77,8 @@ function checkedIdentity(what: string, id: string): string {
 export class Toolkit {
   readonly runtime: Runtime;
   readonly sessions: Sessions;
+  /** Why the last reload took nothing over, if it did not. */
+  reloadError: string | undefined;
   private readonly pipeline: Pipeline;
   private readonly reloadListeners = new Set<() => void>();
   private readonly watcher: ConfigWatcher | undefined;
@@ -151,7 +153,15 @@ export class Toolkit {
 
   /** Never rejects: a failure is a result. */
   call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<ToolResult> {
-    const { signal, onAsk = this.options.onAsk, onProgress, onRequest, answerWithinMs, demandsApproval, carried } = options;
+    const {
+      signal,
+      onAsk = this.options.onAsk,
+      onProgress,
+      onRequest,
+      answerWithinMs,
+      demandsApproval,
+      carried,
+    } = options;
     try {
       return this.pipeline.call(name, args, {
         session: this.session(options),
@@ -176,8 +186,10 @@ export class Toolkit {
         const next = await loadConfig(this.source, this.options, () => this.runtime);
         keepLastGood(next, this.loaded);
         this.loaded = next;
+        this.reloadError = undefined;
       } catch (error) {
-        this.runtime.warn(`The last good config stays in use. ${explain(error)}`);
+        this.reloadError = this.runtime.secrets.redact(`The last good config stays in use. ${explain(error)}`);
+        this.runtime.warn(this.reloadError);
         return false;
       }
       this.runtime.settings = this.loaded.settings;

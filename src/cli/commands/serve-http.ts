@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { openConsole } from '../../console/console.js';
 import { ConfigError } from '../../core/errors.js';
 import { keptSecret } from '../../engines/home.js';
 import { isLoopback } from '../../mcp/http/access.js';
@@ -59,18 +60,23 @@ export async function serveHttp(kit: Toolkit, flags: HttpFlags, log: ServerLog, 
     name.toLowerCase(),
   );
   const stopped = once(interruption(), 'abort');
+  const web = openConsole(kit, authenticate, { token, host, user });
   const service = await serveOverHttp(kit, {
     host,
     port,
     publicHosts,
     authenticate,
     isTraced,
-    routes: [resourceMetadata(kit)],
+    routes: [resourceMetadata(kit), web.route],
   });
   const url = `${service.origin}/mcp`;
   const serving = `Serving ${kit.listed({ permits: () => true }).length} tools at ${url}`;
   // JSON logs are collected and kept, so they hold no token.
-  log.info(flags.log === 'json' ? serving : `${serving}\n${howToConnect(url, token, flags)}`);
+  log.info(
+    flags.log === 'json'
+      ? serving
+      : `${serving}\n${howToConnect(url, token, flags)}\nConsole:  ${web.addressAt(service.origin)}`,
+  );
   await stopped;
   log.info('Stopping once the running calls have ended.');
   await service.close();

@@ -1,0 +1,14 @@
+import { callTool, exportBlock, listCalls } from './api/calls.js';
+import type { Handler } from './api/handler.js';
+import { answer } from './api/requests.js';
+import { listTools, status } from './api/tools.js';
+
+/** The console's API. Each request is authenticated before its handler runs. */
+export const API: Readonly<Record<string, Handler>> = {
+  'GET /api/status': status,
+  'GET /api/tools': listTools,
+  'POST /api/call': callTool,
+  'GET /api/calls': listCalls,
+  'POST /api/answer': answer,
+  'POST /api/export': exportBlock,
+};
