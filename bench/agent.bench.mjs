@@ -5,14 +5,17 @@ import { join } from 'node:path';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { jsonSchema, stepCountIs, streamText } from 'ai';
 import { Agent, defineTool, loadToolkit } from '../dist/index.js';
-import { compare, median, target, timed } from './support/report.mjs';
 import { launch, scratch } from './support/processes.mjs';
+import { compare, median, target, timed } from './support/report.mjs';
 
 const STEPS = 20;
 const RUNS_A_ROUND = 15;
 const INSTRUCTIONS = 'Look up every order.';
 
-const [port] = await once(launch([process.execPath, join(import.meta.dirname, 'agent/model-server.mjs'), STEPS]).stdout, 'data');
+const [port] = await once(
+  launch([process.execPath, join(import.meta.dirname, 'agent/model-server.mjs'), STEPS]).stdout,
+  'data',
+);
 const baseURL = `http://127.0.0.1:${Number(port)}/v1`;
 
 const description = 'Looks up an order.';
@@ -30,7 +33,9 @@ async function toolrigWith(effect) {
 const model = createOpenAICompatible({ name: 'scripted', baseURL, includeUsage: true })('scripted');
 const tools = { order: { description, inputSchema: jsonSchema(inputSchema), execute: lookUp } };
 const subjects = {
-  'AI SDK streamText': { run: () => streamText({ model, tools, system: INSTRUCTIONS, prompt: 'Go', stopWhen: stepCountIs(STEPS) }).text },
+  'AI SDK streamText': {
+    run: () => streamText({ model, tools, system: INSTRUCTIONS, prompt: 'Go', stopWhen: stepCountIs(STEPS) }).text,
+  },
   'Toolrig, a tool that reads': await toolrigWith('read'),
   'Toolrig, a tool that writes': await toolrigWith('write'),
 };

@@ -56,14 +56,14 @@ export class Run {
 
   constructor(private readonly setup: RunSetup) {
     const { kit, options, conversation, delegation, model } = setup;
-    const { user, signal, permits, onAsk = kit.options.onAsk } = options;
+    const { user, signal, scopes, permits = kit.permitsFor(user, scopes), onAsk = kit.options.onAsk } = options;
     this.caller = {
       user,
       signal,
       onAsk,
       session: conversation.session,
       demandsApproval: delegation?.demandsApproval,
-      permits: (tool) => (tool.name === REPORT_TOOL ? delegation !== undefined : (permits?.(tool) ?? true)),
+      permits: (tool) => (tool.name === REPORT_TOOL ? delegation !== undefined : permits(tool)),
     };
     this.window = new ContextWindow(model.contextTokens);
     this.budget = this.budgetOn(conversation);

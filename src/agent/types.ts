@@ -5,7 +5,7 @@ import type { ToolFailure, ToolResult, VisualBlock } from '../core/result.js';
 import type { modelSettings } from '../engines/agent-settings.js';
 import type { CallOptions } from '../toolkit/toolkit.js';
 
-export interface RunOptions extends Pick<CallOptions, 'user' | 'session' | 'signal' | 'onAsk' | 'permits'> {
+export interface RunOptions extends Pick<CallOptions, 'user' | 'session' | 'signal' | 'onAsk' | 'permits' | 'scopes'> {
   /** The conversation to go on with, or to start under this id. `null` starts a new one. Default: the `session` if one is given. */
   conversation?: string | null;
   /** The keys of an agent file's `model`, or any model of the AI SDK. Default: the agent file's. */

@@ -132,6 +132,17 @@ describe('tool calls', () => {
     expect(server.results()).toEqual(['met', 'met', '3', 'meet,meet,save']);
   });
 
+  test("the rules of access.tools hold for the agent's user", async () => {
+    const access = { tools: [{ match: 'echo', users: ['ann'] }] };
+    const { agent, server } = await openAgent([calling(['echo', {}]), 'Done', 'Done'], { tools: [echo], access });
+    await agent.run('Go', { user: 'bob' });
+    await agent.run('Go', { user: 'ann' });
+    expect([server.sent.map(({ tools }) => tools?.length), server.results(1)]).toEqual([
+      [undefined, undefined, 1],
+      [expect.stringContaining('no tool')],
+    ]);
+  });
+
   test('an image reaches a model that can see, and another is told of it', async () => {
     const shot = tool('shot', () => ({
       content: 'Taken.',
