@@ -21,6 +21,9 @@ export const KINDS: KindTable = {
   duckdb_tool: async () => (await import('../tools/sql/duckdb-tool.js')).duckDbTool,
   sql_tool: async () => (await import('../tools/sql/sql-tool.js')).sqlTool,
   scratch_tool: async () => (await import('../tools/files/scratch-tool.js')).scratchTool,
+  rss_tool: async () => (await import('../tools/retrieval/rss-tool.js')).rssTool,
+  json_tool: async () => (await import('../tools/retrieval/json-tool.js')).jsonTool,
+  archive_tool: async () => (await import('../tools/retrieval/archive-tool.js')).archiveTool,
 };
 
 /** What may be named under `tools:` in an agent file. */

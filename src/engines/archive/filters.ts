@@ -1,0 +1,87 @@
+import { ToolError } from '../../core/errors.js';
+import { isRecord, toText } from '../../core/json.js';
+import { compare, FILTER_OPS, type FilterOp } from '../values/filter.js';
+import type { Column } from './column.js';
+
+export interface Condition {
+  field: string;
+  /** One of `FILTER_OPS`, `in`, `range`, or any name that ends in `_min` or `_max`. */
+  op: string;
+  value: unknown;
+}
+
+export interface Columns {
+  /** Nothing if no document has the field. */
+  find(field: string): Column | undefined;
+  /** Throws if no document has the field. */
+  require(field: string): Column;
+}
+
+type DocumentTest = (document: number) => boolean;
+
+const NUMBER = /(?:^-)?\d+(?:[.,]\d+)?/g;
+const OPEN_ABOVE = /\+|\bor more\b|\band (?:up|over)\b|^from\b|^от\s|^[>≥]/i;
+const OPEN_BELOW = /^up to\b|^до\s|^[<≤]/i;
+
+/** The ends of a range such as "2-4", "2+", 3, [2, 4] or {min, max}. NaN where there is none. */
+export function rangeOf(value: unknown): [least: number, most: number] {
+  if (isRecord(value)) return [Number(value.min ?? Number.NEGATIVE_INFINITY), Number(value.max ?? Number.POSITIVE_INFINITY)];
+  const text = toText(value).trim();
+  const numbers = Array.isArray(value) ? value.map(Number) : (text.match(NUMBER) ?? []).map((digits) => Number(digits.replace(',', '.')));
+  if (numbers.length === 0) return [Number.NaN, Number.NaN];
+  const isOpenBelow = numbers.length === 1 && OPEN_BELOW.test(text);
+  const isOpenAbove = numbers.length === 1 ? OPEN_ABOVE.test(text) : text.includes('+');
+  return [
+    isOpenBelow ? Number.NEGATIVE_INFINITY : numbers.reduce((a, b) => Math.min(a, b)),
+    isOpenAbove ? Number.POSITIVE_INFINITY : numbers.reduce((a, b) => Math.max(a, b)),
+  ];
+}
+
+function numberOf({ field, value }: Condition): number {
+  const number = toText(value).trim() === '' ? Number.NaN : Number(toText(value));
+  if (!Number.isNaN(number)) return number;
+  throw new ToolError('invalid_arguments', `The filter on ${field} needs a number.`, 'Give digits alone, such as 4 or 19.5.');
+}
+
+/** A range is one field, or the pair `FIELD_min` and `FIELD_max`. */
+function rangeTest(condition: Condition, columns: Columns): DocumentTest {
+  const { field, op } = condition;
+  const wanted = numberOf(condition);
+  const end = (name: 'min' | 'max'): Column =>
+    columns.find(field) ?? columns.find(`${field}_${name}`) ?? columns.find(`${name}_${field}`) ?? columns.require(field);
+  const reachesUp = (): DocumentTest => end('max').where((value) => rangeOf(value)[1] >= wanted);
+  const reachesDown = (): DocumentTest => end('min').where((value) => rangeOf(value)[0] <= wanted);
+  if (op !== 'range') return op.endsWith('_min') ? reachesUp() : reachesDown();
+  const [up, down] = [reachesUp(), reachesDown()];
+  return (document) => up(document) && down(document);
+}
+
+const isDay = (value: unknown): value is string => typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value);
+
+function orderTest(op: FilterOp, condition: Condition): (actual: unknown) => boolean {
+  const { value } = condition;
+  if (!isDay(value)) {
+    const wanted = numberOf(condition);
+    return (actual) => compare(op, actual, wanted);
+  }
+  // ISO dates are in order as text. A day stands for all its times.
+  const side = (actual: string): number => (actual.startsWith(value) ? 0 : actual < value ? -1 : 1);
+  return (actual) => isDay(actual) && compare(op, side(actual), 0);
+}
+
+/** Models also write a list as "a, b". */
+const listIn = (value: unknown): string[] => (typeof value === 'string' ? value.split(',').map((item) => item.trim()) : []);
+
+export function documentTestOf(condition: Condition, columns: Columns): DocumentTest {
+  const { field, op, value } = condition;
+  if (op === 'in') {
+    const options = [value].flat().flatMap((item) => [item, ...listIn(item)]);
+    return columns.require(field).where((actual) => [actual].flat().some((item) => options.some((option) => compare('eq', item, option))));
+  }
+  const known = FILTER_OPS.find((name) => name === op);
+  if (!known) return rangeTest(condition, columns);
+  if (/^[gl]te?$/.test(known)) return columns.require(field).where(orderTest(known, condition));
+  const wanted = known === 'exists' && value === 'false' ? false : value;
+  const column = known === 'exists' ? columns.find(field) : columns.require(field);
+  return column?.where((actual) => compare(known, actual, wanted)) ?? (() => wanted === false);
+}

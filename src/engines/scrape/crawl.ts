@@ -1,0 +1,178 @@
+import { withDeadline } from '../../core/deadline.js';
+import { digest } from '../../core/digest.js';
+import { explain, ToolError } from '../../core/errors.js';
+import { BLOCKED } from '../net/address-policy.js';
+import { type HttpResponse, headerOf } from '../net/http.js';
+import { requireOk } from '../net/response.js';
+import { readDocument } from '../reader/formats.js';
+import { manners } from '../reader/manners.js';
+import type { Runtime } from '../runtime.js';
+import { Frontier, type Visit } from './frontier.js';
+import type { Ending, Job } from './job.js';
+import { MAX_SITEMAP_BYTES, sitemapEntries } from './sitemap.js';
+
+export interface CrawlOptions {
+  /** For one run. */
+  maxPages: number;
+  depth: number;
+  delayMs: number;
+  /** Parts of addresses. */
+  include: string[];
+  exclude: string[];
+  /** Fetches again what was already fetched. */
+  refresh: boolean;
+}
+
+const NOT_A_PAGE = /\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|wav|ogg|zip|t?gz|xz|bz2|7z|rar|exe|dmg|iso|apk|deb|rpm|whl)$/i;
+const TRACKING = /^(?:utm_\w+|fbclid|gclid|yclid)$/;
+const ROBOTS_META = /<meta\b[^<>]{0,300}\bname\s*=\s*["']?(?:robots|toolrig)\b[^<>]{0,300}>/gi;
+const REQUEST_MS = 30_000;
+/** Leaves room for a long `Crawl-delay` and for retries. */
+const VISIT_MS = 10 * 60_000;
+/** A site that fails so often in a row is down, or wants us gone. */
+const MAX_FAILURES_IN_A_ROW = 10;
+
+function normalised(address: string | URL): string {
+  const url = new URL(address);
+  url.hash = '';
+  for (const name of [...url.searchParams.keys()]) if (TRACKING.test(name)) url.searchParams.delete(name);
+  return url.href;
+}
+
+/** What a page says to robots, in its header and its head. */
+function directivesOf(response: HttpResponse): string {
+  const tags = response.body.toString('latin1', 0, 100_000).match(ROBOTS_META) ?? [];
+  return [headerOf(response, 'x-robots-tag'), ...tags].join(' ');
+}
+
+const statusOf = (error: unknown): number | undefined => (error instanceof ToolError ? (error.extras.metadata?.status as number) : undefined);
+
+function mayPass(error: unknown): boolean {
+  const status = statusOf(error);
+  if (status) return status >= 500 || [401, 403, 408, 429].includes(status);
+  if (!(error instanceof ToolError)) return false;
+  // An address that is refused today may be allowed on the next run.
+  return ['network_error', 'timeout', BLOCKED].includes(error.code);
+}
+
+/** Reads a site from its start page down, or the pages of a sitemap: one request at a time, as robots.txt allows. */
+export class Crawl {
+  private readonly frontier: Frontier;
+  private waiting = 0;
+
+  /** @param trustedOrigin That of the address which the operator typed. */
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly options: CrawlOptions,
+    private readonly job: Job,
+    private readonly trustedOrigin?: string,
+  ) {
+    this.frontier = new Frontier(job.writer, options.depth, options.refresh);
+  }
+
+  fromAddress(url: URL): Promise<Ending> {
+    this.frontier.add({ url: normalised(url), depth: 0, listed: 0 });
+    return this.run();
+  }
+
+  fromList(addresses: readonly string[]): Promise<Ending> {
+    this.enqueueListed(addresses);
+    return this.run();
+  }
+
+  private async run(): Promise<Ending> {
+    const { frontier, job, options } = this;
+    this.waiting = frontier.countWaiting();
+    let failures = 0;
+    for (let done = 0, visit = frontier.next(); visit; visit = frontier.next()) {
+      if (done === options.maxPages) return 'page_limit';
+      job.onProgress(done, Math.min(done + this.waiting, options.maxPages));
+      const hasFailed = await this.attempt(visit);
+      if (job.signal.aborted) return 'interrupted';
+      job.writer.commit();
+      [done, this.waiting, failures] = [done + 1, Math.max(0, this.waiting - 1), hasFailed ? failures + 1 : 0];
+      job.onProgress(done, Math.min(done + this.waiting, options.maxPages));
+      if (failures === MAX_FAILURES_IN_A_ROW)
+        throw new ToolError('http_error', `${failures} pages in a row failed, so the scrape stopped.`, 'Run it again later, perhaps with a longer --delay.');
+    }
+    return 'complete';
+  }
+
+  /** Resolves to whether the page failed in a way that may pass. */
+  private async attempt(visit: Visit): Promise<boolean> {
+    const { frontier, job } = this;
+    try {
+      frontier.settle(visit.url, 'done', await this.take(visit, await this.fetch(visit)));
+      return false;
+    } catch (error) {
+      if (job.signal.aborted) return false;
+      const isStart = visit.depth === 0 && !visit.listed;
+      const isPassing = isStart || mayPass(error);
+      frontier.settle(visit.url, isPassing ? 'failed' : 'done');
+      if (isStart) throw error;
+      if (statusOf(error) === 404 || statusOf(error) === 410) job.writer.remove(visit.url);
+      job.onOmission(isPassing ? 'failed' : 'skipped', visit.url, error instanceof ToolError && error.code !== BLOCKED ? error.message : explain(error));
+      return isPassing;
+    }
+  }
+
+  private fetch({ url, listed }: Visit): Promise<HttpResponse> {
+    const { scope } = this.frontier;
+    const beforeRedirect = (next: URL): void => {
+      if (scope && !listed && url.startsWith(scope) && next.origin !== new URL(scope).origin) throw new Error(`It redirects to another site, ${next.host}.`);
+    };
+    const request = { url: new URL(url), trustedOrigin: this.trustedOrigin, beforeRedirect, timeoutMs: REQUEST_MS, maxBytes: MAX_SITEMAP_BYTES };
+    const retry = { retries: 2, backoffMs: Math.max(this.options.delayMs, 250) };
+    return withDeadline(VISIT_MS, (call) => this.runtime.use(manners).request({ ...request, retry }, call, this.options.delayMs), this.job.signal);
+  }
+
+  /** Stores a page and queues its links. Resolves to the digest of what was stored under its address. */
+  private async take(visit: Visit, response: HttpResponse): Promise<string | undefined> {
+    const { frontier, job } = this;
+    await requireOk(response);
+    const listed = sitemapEntries(response.body);
+    if (listed) {
+      if (visit.depth === 0) this.enqueueListed(listed);
+      return undefined;
+    }
+    const url = normalised(response.url);
+    if (url !== visit.url && frontier.isDone(url)) return undefined;
+    const document = await readDocument(response);
+    const directives = directivesOf(response);
+    if (visit.depth === 0 && !visit.listed) frontier.scope = new URL('.', url).href;
+    const { scope } = frontier;
+    if (scope && !visit.listed && !/\b(?:nofollow|none)\b/i.test(directives)) {
+      for (const link of document.links) if (link.url.startsWith(scope)) this.enqueue(link.url, visit.depth + 1, 0);
+    }
+
+    const { title, markdown: text } = document;
+    const hash = digest(title, text);
+    const reason = /\b(?:noindex|none)\b/i.test(directives) ? 'It asks not to be indexed.' : text.trim() === '' && 'It has no text without scripts.';
+    const isStored = !reason && !frontier.holds(hash);
+    if (reason) job.onOmission('skipped', url, reason);
+    if (isStored) job.writer.put({ id: url, url, title, text, fields: {} });
+    else job.writer.remove(url);
+    if (url !== visit.url) {
+      frontier.add({ ...visit, url });
+      frontier.settle(url, 'done');
+    }
+    return isStored ? hash : undefined;
+  }
+
+  private enqueueListed(addresses: readonly string[]): void {
+    for (const address of addresses) {
+      if (/^https?:/i.test(address) && URL.canParse(address)) this.enqueue(address, 0, 1);
+      else this.job.onOmission('skipped', address, 'It is not a web address.');
+    }
+  }
+
+  private enqueue(address: string, depth: number, listed: number): void {
+    const { include, exclude } = this.options;
+    const url = normalised(address);
+    const { pathname } = new URL(url);
+    const isSitemap = listed && /\.xml(?:\.gz)?$/i.test(pathname);
+    const isWanted = (include.length === 0 || include.some((part) => url.includes(part))) && !NOT_A_PAGE.test(pathname);
+    if (exclude.some((part) => url.includes(part)) || !(isSitemap || isWanted)) return;
+    if (this.frontier.add({ url, depth, listed }) && depth <= this.options.depth) this.waiting++;
+  }
+}

@@ -1,0 +1,69 @@
+import type { ArchiveWriter } from '../archive/writer.js';
+
+export interface Visit {
+  url: string;
+  /** Links from the start. */
+  depth: number;
+  /** Whether a sitemap named it, in which case its links are not followed. */
+  listed: number;
+}
+
+const SCHEMA = `
+  CREATE TABLE IF NOT EXISTS frontier (
+    source TEXT NOT NULL, url TEXT NOT NULL, depth INTEGER NOT NULL, listed INTEGER NOT NULL,
+    state TEXT NOT NULL DEFAULT 'waiting', digest TEXT, UNIQUE (source, url));
+  CREATE INDEX IF NOT EXISTS frontier_by_state ON frontier (source, state, depth);
+  CREATE INDEX IF NOT EXISTS frontier_by_digest ON frontier (digest);
+  CREATE TABLE IF NOT EXISTS crawls (source TEXT PRIMARY KEY, scope TEXT NOT NULL);`;
+
+/** The addresses that a crawl has met. It is kept in the archive, and commits with the documents, so a crawl can go on after any stop. */
+export class Frontier {
+  constructor(
+    private readonly writer: ArchiveWriter,
+    private readonly maxDepth: number,
+    refresh: boolean,
+  ) {
+    writer.database.exec(SCHEMA);
+    writer.sql("UPDATE frontier SET state = 'waiting', digest = NULL WHERE source = ? AND (state = 'failed' OR ?)").run(writer.source, Number(refresh));
+  }
+
+  /** The start of every address to which links are followed. Known once the first page is read, since that may redirect. */
+  get scope(): string | undefined {
+    return this.writer.sql('SELECT scope FROM crawls WHERE source = ?').get(this.writer.source)?.scope;
+  }
+
+  set scope(prefix: string) {
+    this.writer.sql('INSERT OR REPLACE INTO crawls VALUES (?, ?)').run(this.writer.source, prefix);
+  }
+
+  /** Whether the address is new. */
+  add({ url, depth, listed }: Visit): boolean {
+    const insert = this.writer.sql('INSERT OR IGNORE INTO frontier (source, url, depth, listed) VALUES (?, ?, ?, ?)');
+    return insert.run(this.writer.source, url, depth, listed).changes > 0;
+  }
+
+  next(): Visit | undefined {
+    return this.writer
+      .sql("SELECT url, depth, listed FROM frontier WHERE source = ? AND state = 'waiting' AND depth <= ? ORDER BY depth, rowid LIMIT 1")
+      .get(this.writer.source, this.maxDepth);
+  }
+
+  settle(url: string, state: 'done' | 'failed', digest: string | null = null): void {
+    this.writer.sql('UPDATE frontier SET state = ?, digest = ? WHERE source = ? AND url = ?').run(state, digest, this.writer.source, url);
+  }
+
+  isDone(url: string): boolean {
+    return this.writer.sql("SELECT 1 FROM frontier WHERE source = ? AND url = ? AND state = 'done'").get(this.writer.source, url) !== undefined;
+  }
+
+  /** Whether the same content was already stored from another address. */
+  holds(digest: string): boolean {
+    return this.writer.sql('SELECT 1 FROM frontier WHERE digest = ? AND source = ?').get(digest, this.writer.source) !== undefined;
+  }
+
+  countWaiting(): number {
+    return this.writer
+      .sql("SELECT count(*) AS waiting FROM frontier WHERE source = ? AND state = 'waiting' AND depth <= ?")
+      .get(this.writer.source, this.maxDepth).waiting;
+  }
+}
