@@ -19,7 +19,11 @@ export type ValueFilter = z.output<typeof filterSchema>;
 
 const folded = (value: unknown): string => toText(value).toLowerCase();
 
-const asNumber = (value: unknown): number => (toText(value).trim() === '' ? Number.NaN : Number(toText(value)));
+export function asNumber(value: unknown): number {
+  if (typeof value === 'number') return value;
+  const text = toText(value);
+  return text.trim() === '' ? Number.NaN : Number(text);
+}
 
 function isEqual(actual: unknown, wanted: unknown): boolean {
   if (actual === undefined || actual === null || wanted === undefined || wanted === null)
