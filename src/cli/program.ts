@@ -85,6 +85,18 @@ export function createProgram(): Command {
     .option('--yes', 'with wipe: really delete everything')
     .action(running(async () => (await import('./commands/memory.js')).memory));
 
+  withToolkitFlags(program.command('scrape <source> [folder]'))
+    .description('build an archive from a site, a sitemap, a folder or a JSON-lines file; run it again to go on')
+    .option('-o, --out <folder>', "the archive's folder")
+    .option('--max-pages <count>', 'the most pages to fetch in this run', '1000')
+    .option('--depth <links>', 'the most links to follow from the start page (default: no limit)')
+    .option('--delay <seconds>', "the pause between requests to one host, unless its robots.txt asks for more", '1')
+    .option('--include <text>', 'fetch only addresses that hold this text (repeatable)', collect)
+    .option('--exclude <text>', 'fetch no address that holds this text (repeatable)', collect)
+    .option('--refresh', 'fetch again the pages that the archive already has')
+    .option('--locale <tag>', "how to read a CSV file's ambiguous numbers and dates, such as de or en-US")
+    .action(running(async () => (await import('./commands/scrape.js')).scrape));
+
   program
     .command('init [folder]')
     .description('write a starter agent')

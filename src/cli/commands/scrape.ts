@@ -103,5 +103,5 @@ export async function scrape(given: string, target: string | undefined, flags: S
   if (GOING_ON[ending]) tell(GOING_ON[ending]);
   if (omitted.failed > 0) tell('Run the same command to try the failed pages again.');
   if (documents === 0) tell('The source gave no document.');
-  return documents === 0 || ending === 'interrupted' || omitted.failed > 0 ? EXIT.failed : EXIT.success;
+  return documents === 0 || ending === 'interrupted' ? EXIT.failed : EXIT.success;
 }

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.js';
 import { isRecord, toText } from '../../core/json.js';
-import { compare, FILTER_OPS, type FilterOp } from '../values/filter.js';
+import { asNumber, compare, FILTER_OPS, type FilterOp } from '../values/filter.js';
 import type { Column } from './column.js';
 
 export interface Condition {
@@ -38,7 +38,7 @@ export function rangeOf(value: unknown): [least: number, most: number] {
 }
 
 function numberOf({ field, value }: Condition): number {
-  const number = toText(value).trim() === '' ? Number.NaN : Number(toText(value));
+  const number = asNumber(value);
   if (!Number.isNaN(number)) return number;
   throw new ToolError('invalid_arguments', `The filter on ${field} needs a number.`, 'Give digits alone, such as 4 or 19.5.');
 }

@@ -1,5 +1,5 @@
 // RSS, RDF, Atom and JSON Feed, in one shape.
-import { type AtomFeed, type JsonFeed, parseFeed, type RdfFeed, type RssFeed } from 'feedsmith';
+import { type AtomFeed, type JsonFeed, ParseError, parseFeed, type RdfFeed, type RssFeed } from 'feedsmith';
 import { outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { htmlToText } from '../html-text.js';
@@ -120,12 +120,14 @@ function fromJson(feed: JsonFeed.Feed<string>, base: string): Feed {
 }
 
 function parsed(text: string, host: string): ReturnType<typeof parseFeed<string>> {
+  // The parser forgives a missing end, which would pass a part of the feed off as the whole.
+  const hasEnd = ROOT_END.test(text);
   try {
     const found = parseFeed<string>(text.trimStart());
-    // The parser forgives a missing end, which would pass a part of the feed off as the whole.
-    if (found.format === 'json' || ROOT_END.test(text)) return found;
-  } catch {
-    // Its messages do not say more than the one below.
+    if (found.format === 'json' || hasEnd) return found;
+  } catch (error) {
+    // It throws this one for a well-formed feed with nothing in it.
+    if (error instanceof ParseError && hasEnd && !/<(?:\w+:)?(?:item|entry)[\s>]/i.test(text)) return { format: 'rss', feed: {} };
   }
   const isPage = /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)/i.test(text);
   const cause = isPage ? 'it is a web page' : text.trim() === '' ? 'it is empty' : 'it is broken, cut short or of another format';

@@ -1,4 +1,5 @@
-import { Bm25 } from './bm25.js';
+import { Bm25, best } from './bm25.js';
+import { NearTerms } from './near-terms.js';
 import { REQUEST_WORDS } from './stop-words.js';
 import { termsOf } from './terms.js';
 
@@ -11,55 +12,79 @@ export interface ShortText {
 
 const NAME_REPEATS = 2;
 const REQUEST_WORD_WEIGHT = 0.25;
-const FRAGMENT_WEIGHT = 0.15;
 const DETAIL_WEIGHT = 0.3;
-/** Below this, an entry shares no more with the query than a few chance letters. */
-const MIN_SHARED_FRAGMENTS = 0.5;
+/** A request names its task first and goes into particulars later, so each word counts a little less than the one before. */
+const FADING = 0.03;
+/** How many of the best entries pass a part of their score on to those that resemble them. */
+const LEADERS = 3;
+const RESEMBLANCE_WEIGHT = 0.5;
+/** Of the best score. Less than this is a word in common by chance. */
+const FLOOR = 0.02;
 const SHORT_TEXTS = { k1: 2, b: 0.4 };
 
 const requestTerms = new Set(termsOf(REQUEST_WORDS));
 
-/** A term's runs of three letters, by which "finance" finds "financial" and a misspelt word its right form. */
-function fragmentsOf(term: string): string[] {
-  const marked = ` ${term} `;
-  return Array.from({ length: marked.length - 2 }, (_, at) => marked.slice(at, at + 3));
-}
+const weightOf = (term: string): number => (requestTerms.has(term) ? REQUEST_WORD_WEIGHT : 1);
 
-/** Ranks entries of a line or two, such as tools, for a request in plain language. So few words match whole that parts of words count too. */
+/**
+ * Ranks entries of a line or two, such as tools, for a request in plain language. So few words match exactly that
+ * words spelled alike count too, and so does resemblance to the best matches. It knows no synonyms.
+ */
 export class ShortTextIndex {
+  private readonly documents: string[][];
   private readonly words: Bm25;
-  private readonly fragments: Bm25;
   private readonly details: Bm25;
+  private readonly nearTerms: NearTerms;
 
   constructor(entries: readonly ShortText[]) {
-    const documents = entries.map(({ name, description }) => [
-      ...Array.from({ length: NAME_REPEATS }, () => termsOf(name, { keepStopWords: true })).flat(),
+    this.documents = entries.map(({ name, description }) => [
+      ...new Array<string[]>(NAME_REPEATS).fill(termsOf(name, { keepStopWords: true })).flat(),
       ...termsOf(description),
     ]);
-    this.words = new Bm25(documents, SHORT_TEXTS);
-    this.fragments = new Bm25(
-      documents.map((terms) => terms.flatMap(fragmentsOf)),
-      SHORT_TEXTS,
-    );
+    this.words = new Bm25(this.documents, SHORT_TEXTS);
     this.details = new Bm25(entries.map(({ detail }) => termsOf(detail)));
+    this.nearTerms = new NearTerms(new Set(this.documents.flat()));
   }
 
   /** The score of every entry: zero where nothing matches. */
   scores(query: string): Float64Array {
     const telling = termsOf(query);
-    const terms = telling.length > 0 ? telling : termsOf(query, { keepStopWords: true });
-    const weights = new Map(terms.map((term) => [term, requestTerms.has(term) ? REQUEST_WORD_WEIGHT : 1]));
-    const scores = this.words.scores(weights);
+    const weights = new Map<string, number>();
+    for (const [at, term] of (telling.length > 0 ? telling : termsOf(query, { keepStopWords: true })).entries()) {
+      if (!weights.has(term)) weights.set(term, weightOf(term) / (1 + FADING * at));
+    }
     const details = this.details.scores(weights);
-    const fragmentWeights = new Map(
-      [...weights].flatMap(([term, weight]) => fragmentsOf(term).map((part) => [part, weight] as const)),
-    );
-    const fragments = this.fragments.scores(fragmentWeights);
-    const floor = MIN_SHARED_FRAGMENTS * 4 * this.fragments.idf('');
-    return scores.map((byWords, index) => {
-      const whole = byWords + DETAIL_WEIGHT * (details[index] as number);
-      const byParts = fragments[index] as number;
-      return whole > 0 || byParts > floor ? whole + FRAGMENT_WEIGHT * byParts : 0;
-    });
+    const scores = this.words.scores(this.withNearTerms(weights));
+    return this.withResemblance(scores.map((score, index) => score + DETAIL_WEIGHT * (details[index] as number)));
+  }
+
+  private withNearTerms(weights: ReadonlyMap<string, number>): Map<string, number> {
+    const all = new Map(weights);
+    for (const [term, weight] of weights) {
+      for (const [near, likeness] of this.nearTerms.of(term)) {
+        if (weights.has(near) || requestTerms.has(near)) continue;
+        // A rare form of a common word says no more than that word.
+        const rarity = Math.min(1, this.words.idf(term) / this.words.idf(near));
+        all.set(near, Math.max(all.get(near) ?? 0, weight * likeness * rarity));
+      }
+    }
+    return all;
+  }
+
+  /** The leaders keep their places: only the entries after them change order. */
+  private withResemblance(scores: Float64Array): Float64Array {
+    const leaders = best(scores, LEADERS);
+    const others = scores.slice();
+    for (const { index, score } of leaders) {
+      const alike = this.words.scores(new Map(this.documents[index]?.map((term) => [term, weightOf(term)])));
+      const share = (RESEMBLANCE_WEIGHT * score) / (alike[index] || 1);
+      for (let at = 0; at < others.length; at++) (others[at] as number) += share * (alike[at] as number);
+    }
+    for (const { index } of leaders) others[index] = 0;
+    const highest = others.reduce((most, score) => Math.max(most, score), 0);
+    const scale = Math.min(1, (0.99 * (leaders.at(-1)?.score ?? 0)) / (highest || 1));
+    const ranked = others.map((score) => (score > FLOOR * (leaders[0]?.score ?? 0) ? score * scale : 0));
+    for (const { index, score } of leaders) ranked[index] = score;
+    return ranked;
   }
 }

@@ -1,6 +1,6 @@
 import { withDeadline } from '../../core/deadline.js';
 import { digest } from '../../core/digest.js';
-import { explain, ToolError } from '../../core/errors.js';
+import { codeOf, explain, ToolError } from '../../core/errors.js';
 import { BLOCKED } from '../net/address-policy.js';
 import { type HttpResponse, headerOf } from '../net/http.js';
 import { requireOk } from '../net/response.js';
@@ -107,8 +107,9 @@ export class Crawl {
     } catch (error) {
       if (job.signal.aborted) return false;
       const isStart = visit.depth === 0 && !visit.listed;
-      const isPassing = isStart || mayPass(error);
-      frontier.settle(visit.url, isPassing ? 'failed' : 'done');
+      const isPassing = mayPass(error);
+      // robots.txt is asked again on each run, as it may have been down.
+      frontier.settle(visit.url, isStart || isPassing || codeOf(error) === 'robots_disallowed' ? 'failed' : 'done');
       if (isStart) throw error;
       if (statusOf(error) === 404 || statusOf(error) === 410) job.writer.remove(visit.url);
       job.onOmission(isPassing ? 'failed' : 'skipped', visit.url, error instanceof ToolError && error.code !== BLOCKED ? error.message : explain(error));

@@ -24,7 +24,8 @@ export class Frontier {
     refresh: boolean,
   ) {
     writer.database.exec(SCHEMA);
-    writer.sql("UPDATE frontier SET state = 'waiting', digest = NULL WHERE source = ? AND (state = 'failed' OR ?)").run(writer.source, Number(refresh));
+    if (refresh) writer.sql("UPDATE frontier SET state = 'waiting', digest = NULL WHERE source = ?").run(writer.source);
+    else writer.sql("UPDATE frontier SET state = 'again' WHERE source = ? AND state = 'failed'").run(writer.source);
   }
 
   /** The start of every address to which links are followed. Known once the first page is read, since that may redirect. */
@@ -42,10 +43,10 @@ export class Frontier {
     return insert.run(this.writer.source, url, depth, listed).changes > 0;
   }
 
+  /** What failed in an earlier run comes last, so that it cannot hold up the rest. */
   next(): Visit | undefined {
-    return this.writer
-      .sql("SELECT url, depth, listed FROM frontier WHERE source = ? AND state = 'waiting' AND depth <= ? ORDER BY depth, rowid LIMIT 1")
-      .get(this.writer.source, this.maxDepth);
+    const first = this.writer.sql('SELECT url, depth, listed FROM frontier WHERE source = ? AND state = ? AND depth <= ? ORDER BY depth, rowid LIMIT 1');
+    return first.get(this.writer.source, 'waiting', this.maxDepth) ?? first.get(this.writer.source, 'again', this.maxDepth);
   }
 
   settle(url: string, state: 'done' | 'failed', digest: string | null = null): void {
@@ -63,7 +64,7 @@ export class Frontier {
 
   countWaiting(): number {
     return this.writer
-      .sql("SELECT count(*) AS waiting FROM frontier WHERE source = ? AND state = 'waiting' AND depth <= ?")
+      .sql("SELECT count(*) AS waiting FROM frontier WHERE source = ? AND state IN ('waiting', 'again') AND depth <= ?")
       .get(this.writer.source, this.maxDepth).waiting;
   }
 }
