@@ -20,7 +20,8 @@ const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.
 async function toolSearch() {
   const catalogue = readData('tool-search/tools.json');
   const queries = readData('tool-search/queries.json');
-  const toolsOf = (entries) => entries.map((entry) => defineTool({ ...entry, name: entry.name.replace(/[^\w-]/g, '_'), run: () => 'ok' }));
+  const toolsOf = (entries) =>
+    entries.map((entry) => defineTool({ ...entry, name: entry.name.replace(/[^\w-]/g, '_'), run: () => 'ok' }));
   const kit = await open({ tools: ['tool_search'] }, toolsOf(catalogue));
   const ranks = [];
   for (const { query, tool } of queries) {
@@ -40,7 +41,10 @@ async function toolSearch() {
   };
   printTable(`Tool search: ${catalogue.length} tools, ${queries.length} queries, no model`, scores);
 
-  const many = Array.from({ length: 1000 }, (_, at) => ({ ...catalogue[at % catalogue.length], name: `${catalogue[at % catalogue.length].name}_${at}` }));
+  const many = Array.from({ length: 1000 }, (_, at) => ({
+    ...catalogue[at % catalogue.length],
+    name: `${catalogue[at % catalogue.length].name}_${at}`,
+  }));
   const large = await open({ profile: 'search' }, toolsOf(many));
   const first = await timed(() => large.call('tool_search', { query: queries[0].query }));
   const times = [];
@@ -53,7 +57,9 @@ async function toolSearch() {
   }
   const listed = countTokens(JSON.stringify(large.list()));
   await large.close();
-  printTable('Tool search among 1,000 tools', { Toolrig: { 'first call, ms': first.ms, 'median ms': median(times), 'p95 ms': quantile(times, 0.95) } });
+  printTable('Tool search among 1,000 tools', {
+    Toolrig: { 'first call, ms': first.ms, 'median ms': median(times), 'p95 ms': quantile(times, 0.95) },
+  });
   target('recall@5 on the queries kept aside', scores['odd queries (kept aside)']['recall@5'], { atLeast: 0.66 });
   target('a search among 1,000 tools, in ms', median(times), { atMost: 5 });
   target('the list of the search profile, in tokens', listed, { atMost: 500 });
@@ -61,15 +67,21 @@ async function toolSearch() {
 
 async function feeds() {
   const cases = readData('feeds/expected.json');
-  const server = createServer(({ url }, response) => response.setHeader('content-type', 'application/xml').end(readFileSync(dataPath('feeds/files', url.slice(1)))));
+  const server = createServer(({ url }, response) =>
+    response.setHeader('content-type', 'application/xml').end(readFileSync(dataPath('feeds/files', url.slice(1)))),
+  );
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const addresses = Object.fromEntries(cases.map(({ file }) => [file, `http://127.0.0.1:${server.address().port}/${file}`]));
+  const addresses = Object.fromEntries(
+    cases.map(({ file }) => [file, `http://127.0.0.1:${server.address().port}/${file}`]),
+  );
   const kit = await open({ tools: [{ kind: 'rss_tool', name: 'news', feeds: addresses }] });
   let right = 0;
   for (const { file, field, value } of cases) {
     const { data, content } = await kit.call('news', { site: file });
     const name = field.split('.').at(-1).replace('link', 'url');
-    const actual = field.startsWith('feed.') ? data?.feeds[0][name] : data?.results[0]?.[name.replace('summary', 'snippet')];
+    const actual = field.startsWith('feed.')
+      ? data?.feeds[0][name]
+      : data?.results[0]?.[name.replace('summary', 'snippet')];
     // The tool names no encoding, but a file that is decoded wrongly is refused.
     if (data && (field === 'encoding' || actual === value)) right++;
     else console.log(`- wrong: ${file} ${field}: ${data ? actual : content}`);
@@ -90,7 +102,13 @@ async function writeDocuments(path) {
   const words = (count) => Array.from({ length: count }, word).join(' ');
   const file = createWriteStream(path);
   for (let id = 0; id < DOCUMENTS; id++) {
-    const record = { id, title: words(4), text: `${words(60 + (id % 81))} own${id}`, price: Math.round(random() * 1e6) / 100, players: `${1 + (id % 3)}-${3 + (id % 5)}` };
+    const record = {
+      id,
+      title: words(4),
+      text: `${words(60 + (id % 81))} own${id}`,
+      price: Math.round(random() * 1e6) / 100,
+      players: `${1 + (id % 3)}-${3 + (id % 5)}`,
+    };
     if (!file.write(`${JSON.stringify(record)}\n`)) await once(file, 'drain');
   }
   await once(file.end(), 'close');
@@ -102,19 +120,38 @@ async function archive() {
   const build = await timed(() => once(launch([...TOOLRIG, 'scrape', 'documents.jsonl', '--out', 'archive']), 'exit'));
   assert.equal(build.value[0], 0);
   const tool = { kind: 'archive_tool', mode: 'search_grouped', archive: { path: 'archive' } };
-  const filters = [{ field: 'price', op: 'gte', param: 'price_min' }, { field: 'players', op: 'players_min', param: 'players_min' }];
-  const tools = [{ ...tool, name: 'find' }, { ...tool, name: 'cheapest', filters, sort: { field: 'price' } }];
-  const client = await stdioClient([...TOOLRIG, 'serve', '--config', scratchFile('archive.yaml', JSON.stringify({ tools }))]);
+  const filters = [
+    { field: 'price', op: 'gte', param: 'price_min' },
+    { field: 'players', op: 'players_min', param: 'players_min' },
+  ];
+  const tools = [
+    { ...tool, name: 'find' },
+    { ...tool, name: 'cheapest', filters, sort: { field: 'price' } },
+  ];
+  const client = await stdioClient([
+    ...TOOLRIG,
+    'serve',
+    '--config',
+    scratchFile('archive.yaml', JSON.stringify({ tools })),
+  ]);
   const idleMb = residentMb(client.child);
   const isFull = ({ results }) => results.length === 10;
   const kinds = {
-    'a rare word among common ones': (at) => ['find', { query: `${words(2)} own${at * 997}` }, ({ results }) => results.some(({ id }) => id === String(at * 997))],
+    'a rare word among common ones': (at) => [
+      'find',
+      { query: `${words(2)} own${at * 997}` },
+      ({ results }) => results.some(({ id }) => id === String(at * 997)),
+    ],
     'three words of any frequency': () => ['find', { query: `${words(3)} w900` }, isFull],
     'three words that nearly all hold': () => ['find', { query: 'w1 w2 w3' }, isFull],
     'the same, with two filters, by price': (at) => [
       'cheapest',
       { query: 'w1 w2 w3', price_min: at * 50, players_min: 6 },
-      (found) => isFull(found) && found.results.every(({ price, players }, place, all) => price >= (all[place - 1]?.price ?? at * 50) && players.at(-1) >= 6),
+      (found) =>
+        isFull(found) &&
+        found.results.every(
+          ({ price, players }, place, all) => price >= (all[place - 1]?.price ?? at * 50) && players.at(-1) >= 6,
+        ),
     ],
   };
   const rows = {};
@@ -130,9 +167,18 @@ async function archive() {
   }
   printTable(`An archive of ${DOCUMENTS.toLocaleString('en')} documents, over MCP on stdio`, rows);
   const sizeMb = statSync(join(scratch, 'archive/archive.db')).size / 2 ** 20;
-  printTable('Its cost', { Toolrig: { 'build, s': build.ms / 1000, 'file, MB': sizeMb, 'server before, MB': idleMb, 'server after, MB': residentMb(client.child) } });
+  printTable('Its cost', {
+    Toolrig: {
+      'build, s': build.ms / 1000,
+      'file, MB': sizeMb,
+      'server before, MB': idleMb,
+      'server after, MB': residentMb(client.child),
+    },
+  });
   await stop(client.child);
-  target('the slowest kind of archive query, in ms,', Math.max(...Object.values(rows).map((row) => row['median ms'])), { atMost: 20 });
+  target('the slowest kind of archive query, in ms,', Math.max(...Object.values(rows).map((row) => row['median ms'])), {
+    atMost: 20,
+  });
 }
 
 if (!options.data) console.log('Tool search and feeds are not run: they need --data FOLDER (see docs/performance.md).');

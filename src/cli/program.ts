@@ -90,7 +90,7 @@ export function createProgram(): Command {
     .option('-o, --out <folder>', "the archive's folder")
     .option('--max-pages <count>', 'the most pages to fetch in this run', '1000')
     .option('--depth <links>', 'the most links to follow from the start page (default: no limit)')
-    .option('--delay <seconds>', "the pause between requests to one host, unless its robots.txt asks for more", '1')
+    .option('--delay <seconds>', 'the pause between requests to one host, unless its robots.txt asks for more', '1')
     .option('--include <text>', 'fetch only addresses that hold this text (repeatable)', collect)
     .option('--exclude <text>', 'fetch no address that holds this text (repeatable)', collect)
     .option('--refresh', 'fetch again the pages that the archive already has')

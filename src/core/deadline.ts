@@ -97,7 +97,11 @@ export class Deadline implements Cancellation {
 }
 
 /** Runs work that is not a tool call, such as a command's, under a deadline of its own. */
-export async function withDeadline<T>(ms: number, work: (deadline: Cancellation) => Promise<T>, signal?: AbortSignal): Promise<T> {
+export async function withDeadline<T>(
+  ms: number,
+  work: (deadline: Cancellation) => Promise<T>,
+  signal?: AbortSignal,
+): Promise<T> {
   signal?.throwIfAborted();
   const deadline = new Deadline(ms);
   signal?.addEventListener('abort', deadline.cancel);

@@ -58,7 +58,8 @@ function crawler(flags: ScrapeFlags, start: (crawl: Crawl) => Promise<Ending>, t
 function sourceOf(given: string, folder: string, flags: ScrapeFlags): Source {
   if (/^https?:\/\//i.test(given)) {
     const url = parseUrl(given);
-    if (url.username) throw new ConfigError('An address with a user name would put it in the archive. Only open pages can be scraped.');
+    if (url.username)
+      throw new ConfigError('An address with a user name would put it in the archive. Only open pages can be scraped.');
     return { name: url.href, read: crawler(flags, (crawl) => crawl.fromAddress(url), url.origin) };
   }
   const name = resolve(given);
@@ -66,7 +67,8 @@ function sourceOf(given: string, folder: string, flags: ScrapeFlags): Source {
   if (!stats) throw new ConfigError(`There is no file or folder ${name}. For a site, start with https://.`);
   if (stats.isDirectory()) return { name, read: (job) => scrapeFolder(name, folder, job) };
   if (RECORDS_FILE.test(name)) return { name, read: (job) => scrapeRecords(name, flags.locale, job) };
-  if (DOCUMENT_FILE.test(name)) return { name, read: (job) => scrapeFolder(dirname(name), folder, job, basename(name)) };
+  if (DOCUMENT_FILE.test(name))
+    return { name, read: (job) => scrapeFolder(dirname(name), folder, job, basename(name)) };
   const listed = SITEMAP_FILE.test(name) && sitemapEntries(readFileSync(name));
   if (listed) return { name, read: crawler(flags, (crawl) => crawl.fromList(listed)) };
   throw new ConfigError(`${name} is not a folder, a sitemap, a document or a .jsonl, .json or .csv file.`);
@@ -96,10 +98,15 @@ export async function scrape(given: string, target: string | undefined, flags: S
     documents = writer.close(ending === 'complete' && omitted.failed === 0);
   }
 
-  const counts = Object.entries({ ...writer.counts, ...omitted }).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []));
+  const counts = Object.entries({ ...writer.counts, ...omitted }).flatMap(([name, count]) =>
+    count > 0 ? `${count} ${name}` : [],
+  );
   print(`${out}: ${documents} document${documents === 1 ? '' : 's'} (${counts.join(', ') || 'nothing new'})`);
   const [repeated] = writer.repeatedIds.keys();
-  if (repeated) tell(`${writer.repeatedIds.size} ids were in use more than once. Each later document has a number added, as in "${repeated}#2".`);
+  if (repeated)
+    tell(
+      `${writer.repeatedIds.size} ids were in use more than once. Each later document has a number added, as in "${repeated}#2".`,
+    );
   if (GOING_ON[ending]) tell(GOING_ON[ending]);
   if (omitted.failed > 0) tell('Run the same command to try the failed pages again.');
   if (documents === 0) tell('The source gave no document.');

@@ -31,13 +31,20 @@ export interface Hit extends Omit<ArchiveDocument, 'text'> {
 
 function queryTerms(text: string): string[] {
   const terms = [...new Set(termsOf(text))];
-  if (terms.length > MAX_TERMS) throw new ToolError('invalid_arguments', `The query has over ${MAX_TERMS} terms.`, 'Keep only its key words.');
+  if (terms.length > MAX_TERMS)
+    throw new ToolError('invalid_arguments', `The query has over ${MAX_TERMS} terms.`, 'Keep only its key words.');
   if (terms.length > 0) return terms;
-  throw new ToolError('invalid_arguments', 'The query holds only signs or very common words, which are not indexed.', 'Add a word that tells more.');
+  throw new ToolError(
+    'invalid_arguments',
+    'The query holds only signs or very common words, which are not indexed.',
+    'Add a word that tells more.',
+  );
 }
 
 function documentAt(database: Database, number: number): Omit<ArchiveDocument, 'text'> {
-  const { id, title, url, fields } = database.prepare('SELECT id, title, url, fields FROM documents WHERE number = ?').get(number);
+  const { id, title, url, fields } = database
+    .prepare('SELECT id, title, url, fields FROM documents WHERE number = ?')
+    .get(number);
   return { id, title, url: url ?? undefined, fields: parseExactJson(fields) as ArchiveDocument['fields'] };
 }
 
@@ -74,10 +81,15 @@ export class Archive {
         const document = documents[chunk] as number;
         const others: number[] = [];
         for (const step of [-1, 1]) {
-          for (let near = chunk + step; documents[near] === document; near += step) if (scoreOf(near) > 0) others.push(near);
+          for (let near = chunk + step; documents[near] === document; near += step)
+            if (scoreOf(near) > 0) others.push(near);
         }
         const shown = [chunk, ...others.sort((a, b) => scoreOf(b) - scoreOf(a))].slice(0, chunksPerDocument ?? 1);
-        return { ...documentAt(database, document), score: scoreOf(chunk), chunks: shown.map((number) => readChunk.get(number) as Chunk) };
+        return {
+          ...documentAt(database, document),
+          score: scoreOf(chunk),
+          chunks: shown.map((number) => readChunk.get(number) as Chunk),
+        };
       });
       return { hits, total };
     });
@@ -86,7 +98,9 @@ export class Archive {
   /** A whole document, by its id or its address. */
   get(key: string): ArchiveDocument | undefined {
     return this.reading((database) => {
-      const row = database.prepare('SELECT number FROM documents WHERE id = ?1 UNION ALL SELECT number FROM documents WHERE url = ?1').get(key);
+      const row = database
+        .prepare('SELECT number FROM documents WHERE id = ?1 UNION ALL SELECT number FROM documents WHERE url = ?1')
+        .get(key);
       if (!row) return undefined;
       const chunks = database.prepare('SELECT text FROM chunks WHERE document = ? ORDER BY number').all(row.number);
       return { ...documentAt(database, row.number), text: chunks.map(({ text }) => text).join('') };
@@ -101,7 +115,9 @@ export class Archive {
       database.exec('BEGIN');
       return work(database);
     } catch (error) {
-      throw error instanceof ToolError ? error : badArchive(this.folder, `${DATABASE_FILE} is unreadable (${messageOf(error)})`);
+      throw error instanceof ToolError
+        ? error
+        : badArchive(this.folder, `${DATABASE_FILE} is unreadable (${messageOf(error)})`);
     } finally {
       database?.close();
     }

@@ -37,7 +37,10 @@ export class Column {
     const read = database.prepare(
       `SELECT json_group_array(number) AS numbers, json_group_array(${value} || '') AS texts FROM documents WHERE number >= :start AND number < :end`,
     );
-    const known = new Map<string | null, number>([[null, 0], ['null', 0]]);
+    const known = new Map<string | null, number>([
+      [null, 0],
+      ['null', 0],
+    ]);
     for (let start = 0; start <= last; start += BATCH_ROWS) {
       const batch = read.get({ ...paths, start, end: start + BATCH_ROWS });
       const texts: (string | null)[] = JSON.parse(batch.texts);
@@ -80,7 +83,8 @@ export class Column {
       return key === undefined ? [] : [{ key, place }];
     });
     const ranks = new Float64Array(this.values.length);
-    for (const [rank, { place }] of present.sort((a, b) => compareValues(a.key, b.key)).entries()) ranks[place] = rank + 1;
+    for (const [rank, { place }] of present.sort((a, b) => compareValues(a.key, b.key)).entries())
+      ranks[place] = rank + 1;
     return ranks;
   }
 }

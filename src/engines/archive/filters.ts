@@ -25,9 +25,12 @@ const OPEN_BELOW = /^up to\b|^до\s|^[<≤]/i;
 
 /** The ends of a range such as "2-4", "2+", 3, [2, 4] or {min, max}. NaN where there is none. */
 export function rangeOf(value: unknown): [least: number, most: number] {
-  if (isRecord(value)) return [Number(value.min ?? Number.NEGATIVE_INFINITY), Number(value.max ?? Number.POSITIVE_INFINITY)];
+  if (isRecord(value))
+    return [Number(value.min ?? Number.NEGATIVE_INFINITY), Number(value.max ?? Number.POSITIVE_INFINITY)];
   const text = toText(value).trim();
-  const numbers = Array.isArray(value) ? value.map(Number) : (text.match(NUMBER) ?? []).map((digits) => Number(digits.replace(',', '.')));
+  const numbers = Array.isArray(value)
+    ? value.map(Number)
+    : (text.match(NUMBER) ?? []).map((digits) => Number(digits.replace(',', '.')));
   if (numbers.length === 0) return [Number.NaN, Number.NaN];
   const isOpenBelow = numbers.length === 1 && OPEN_BELOW.test(text);
   const isOpenAbove = numbers.length === 1 ? OPEN_ABOVE.test(text) : text.includes('+');
@@ -40,7 +43,11 @@ export function rangeOf(value: unknown): [least: number, most: number] {
 function numberOf({ field, value }: Condition): number {
   const number = asNumber(value);
   if (!Number.isNaN(number)) return number;
-  throw new ToolError('invalid_arguments', `The filter on ${field} needs a number.`, 'Give digits alone, such as 4 or 19.5.');
+  throw new ToolError(
+    'invalid_arguments',
+    `The filter on ${field} needs a number.`,
+    'Give digits alone, such as 4 or 19.5.',
+  );
 }
 
 /** A range is one field, or the pair `FIELD_min` and `FIELD_max`. */
@@ -48,7 +55,10 @@ function rangeTest(condition: Condition, columns: Columns): DocumentTest {
   const { field, op } = condition;
   const wanted = numberOf(condition);
   const end = (name: 'min' | 'max'): Column =>
-    columns.find(field) ?? columns.find(`${field}_${name}`) ?? columns.find(`${name}_${field}`) ?? columns.require(field);
+    columns.find(field) ??
+    columns.find(`${field}_${name}`) ??
+    columns.find(`${name}_${field}`) ??
+    columns.require(field);
   const reachesUp = (): DocumentTest => end('max').where((value) => rangeOf(value)[1] >= wanted);
   const reachesDown = (): DocumentTest => end('min').where((value) => rangeOf(value)[0] <= wanted);
   if (op !== 'range') return op.endsWith('_min') ? reachesUp() : reachesDown();
@@ -70,13 +80,16 @@ function orderTest(op: FilterOp, condition: Condition): (actual: unknown) => boo
 }
 
 /** Models also write a list as "a, b". */
-const listIn = (value: unknown): string[] => (typeof value === 'string' ? value.split(',').map((item) => item.trim()) : []);
+const listIn = (value: unknown): string[] =>
+  typeof value === 'string' ? value.split(',').map((item) => item.trim()) : [];
 
 export function documentTestOf(condition: Condition, columns: Columns): DocumentTest {
   const { field, op, value } = condition;
   if (op === 'in') {
     const options = [value].flat().flatMap((item) => [item, ...listIn(item)]);
-    return columns.require(field).where((actual) => [actual].flat().some((item) => options.some((option) => compare('eq', item, option))));
+    return columns
+      .require(field)
+      .where((actual) => [actual].flat().some((item) => options.some((option) => compare('eq', item, option))));
   }
   const known = FILTER_OPS.find((name) => name === op);
   if (!known) return rangeTest(condition, columns);

@@ -54,12 +54,18 @@ export function readMeta(folder: string): Meta {
     meta = JSON.parse(readFileSync(join(folder, META_FILE), 'utf8'));
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw badArchive(folder, `${META_FILE} is unreadable (${messageOf(error)})`);
-    const cause = existsSync(folder) ? `${folder} has no ${META_FILE}, so it is not an archive.` : `There is no archive at ${folder}.`;
+    const cause = existsSync(folder)
+      ? `${folder} has no ${META_FILE}, so it is not an archive.`
+      : `There is no archive at ${folder}.`;
     throw new ToolError('not_found', cause, 'Check the path, or build one with `toolrig scrape SOURCE --out FOLDER`.');
   }
   if (meta?.format !== FORMAT) throw badArchive(folder, 'another program made it');
   if (meta.version !== VERSION)
-    throw badArchive(folder, `it has format version ${meta.version}, and this Toolrig reads version ${VERSION}`, `Update Toolrig. Or: ${BUILD_AGAIN}`);
+    throw badArchive(
+      folder,
+      `it has format version ${meta.version}, and this Toolrig reads version ${VERSION}`,
+      `Update Toolrig. Or: ${BUILD_AGAIN}`,
+    );
   return { documents: meta.documents, chunks: meta.chunks, sources: meta.sources ?? {} };
 }
 

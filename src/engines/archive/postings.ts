@@ -18,20 +18,28 @@ export interface Layout {
 }
 
 function packedAs(database: Database, name: string): Uint32Array | undefined {
-  const bytes = database.prepare('SELECT numbers FROM packed WHERE name = ?').get(name)?.numbers as Uint8Array | undefined;
+  const bytes = database.prepare('SELECT numbers FROM packed WHERE name = ?').get(name)?.numbers as
+    | Uint8Array
+    | undefined;
   return bytes && new Uint32Array(new Uint8Array(bytes).buffer);
 }
 
 /** One row of JSON crosses from SQLite far faster than many rows. */
-const numbersFrom = (database: Database, sql: string, ...values: string[]): number[] => JSON.parse(database.prepare(sql).get(...values).numbers);
+const numbersFrom = (database: Database, sql: string, ...values: string[]): number[] =>
+  JSON.parse(database.prepare(sql).get(...values).numbers);
 
 function readPostings(database: Database, term: string): Uint32Array {
-  const places = numbersFrom(database, "SELECT json_group_array(doc * 2 + (col = 'title')) AS numbers FROM term_places WHERE term = ?", term);
+  const places = numbersFrom(
+    database,
+    "SELECT json_group_array(doc * 2 + (col = 'title')) AS numbers FROM term_places WHERE term = ?",
+    term,
+  );
   const postings: number[] = [];
   for (let at = 0; at < places.length; ) {
     const chunk = (places[at] as number) >>> 1;
     let weight = 0;
-    for (; at < places.length && (places[at] as number) >>> 1 === chunk; at++) weight += (places[at] as number) & 1 ? TITLE_WEIGHT : 1;
+    for (; at < places.length && (places[at] as number) >>> 1 === chunk; at++)
+      weight += (places[at] as number) & 1 ? TITLE_WEIGHT : 1;
     postings.push((chunk << WEIGHT_BITS) | Math.min(weight, MAX_WEIGHT));
   }
   return Uint32Array.from(postings);
@@ -41,14 +49,17 @@ function readPostings(database: Database, term: string): Uint32Array {
 function readLayout(database: Database): Uint32Array {
   const size = (database.prepare('SELECT max(number) AS last FROM chunks').get().last ?? 0) + 1;
   const layout = new Uint32Array(size * 2);
-  for (const { number, document, length } of database.prepare('SELECT number, document, length FROM chunks').iterate()) {
+  for (const { number, document, length } of database
+    .prepare('SELECT number, document, length FROM chunks')
+    .iterate()) {
     layout[number] = document;
     layout[size + number] = length;
   }
   return layout;
 }
 
-export const postingsOf = (database: Database, term: string): Uint32Array => packedAs(database, term) ?? readPostings(database, term);
+export const postingsOf = (database: Database, term: string): Uint32Array =>
+  packedAs(database, term) ?? readPostings(database, term);
 
 export function layoutOf(database: Database): Layout {
   const layout = packedAs(database, LAYOUT) ?? readLayout(database);

@@ -29,7 +29,8 @@ function candidatesOf({ documents, found, tests, order }: Selection): Uint32Arra
   for (let chunk = 0; chunk < documents.length; chunk++) {
     const document = documents[chunk] as number;
     const matched = found ? (found.matched[chunk] as number) : 1;
-    if (document === 0 || matched < mostMatched || (tests.length > 0 && !tests.every((test) => test(document)))) continue;
+    if (document === 0 || matched < mostMatched || (tests.length > 0 && !tests.every((test) => test(document))))
+      continue;
     // In the order of a field, weak matches would not sink to the end, so only those with the most words count.
     if (order && matched > mostMatched) [size, mostMatched] = [0, matched];
     chunks[size++] = chunk;
@@ -58,5 +59,11 @@ export function select(selection: Selection): { chunks: number[]; total: number 
     leaders = leaders.sort(inOrder).slice(0, count);
     last = leaders.at(-1);
   }
-  return { chunks: leaders.sort(inOrder).slice(0, count).map(({ chunk }) => chunk), total };
+  return {
+    chunks: leaders
+      .sort(inOrder)
+      .slice(0, count)
+      .map(({ chunk }) => chunk),
+    total,
+  };
 }

@@ -63,9 +63,15 @@ export class Snapshot {
     const require = (field: string): Column => {
       const column = find(field);
       if (column) return column;
-      const known = database.prepare('SELECT DISTINCT key FROM (SELECT fields FROM documents LIMIT 200), json_each(fields)').all();
+      const known = database
+        .prepare('SELECT DISTINCT key FROM (SELECT fields FROM documents LIMIT 200), json_each(fields)')
+        .all();
       const names = ['id', 'title', 'url', ...known.map(({ key }) => key as string)].filter((name) => name !== field);
-      throw new ToolError('invalid_config', `No document of the archive has the field "${field}".`, suggest(field, names));
+      throw new ToolError(
+        'invalid_config',
+        `No document of the archive has the field "${field}".`,
+        suggest(field, names),
+      );
     };
     return { find, require };
   }

@@ -7,7 +7,16 @@ import { messageOf, ToolError } from '../../core/errors.js';
 import { mapLeaves, stringifyJson } from '../../core/json.js';
 import { termsOf } from '../rank/terms.js';
 import { chunksOf } from './chunks.js';
-import { type ArchiveDocument, DATABASE_FILE, type Database, META_FILE, type Meta, readMeta, SCHEMA, writeMeta } from './format.js';
+import {
+  type ArchiveDocument,
+  DATABASE_FILE,
+  type Database,
+  META_FILE,
+  type Meta,
+  readMeta,
+  SCHEMA,
+  writeMeta,
+} from './format.js';
 import { pack } from './postings.js';
 
 const LOCK_FILE = 'scrape.lock';
@@ -21,14 +30,22 @@ function lock(folder: string): Database {
     return held;
   } catch (error) {
     held.close();
-    throw new ToolError('busy', `Another scrape is writing to ${folder} (${messageOf(error)}).`, 'Wait until it has ended.');
+    throw new ToolError(
+      'busy',
+      `Another scrape is writing to ${folder} (${messageOf(error)}).`,
+      'Wait until it has ended.',
+    );
   }
 }
 
 function metaIn(folder: string): Meta {
   if (existsSync(join(folder, META_FILE))) return readMeta(folder);
   if (existsSync(folder) && readdirSync(folder).some((name) => !name.startsWith('.') && name !== LOCK_FILE))
-    throw new ToolError('invalid_arguments', `${folder} holds other files, and is not an archive.`, 'Name a new or empty folder.');
+    throw new ToolError(
+      'invalid_arguments',
+      `${folder} holds other files, and is not an archive.`,
+      'Name a new or empty folder.',
+    );
   return { documents: 0, chunks: 0, sources: {} };
 }
 
@@ -64,7 +81,9 @@ export class ArchiveWriter {
     this.held = lock(folder);
     this.noteProgress(false);
     this.database = new DatabaseSync(join(folder, DATABASE_FILE), { timeout: 15_000 });
-    this.database.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; ${SCHEMA} BEGIN`);
+    this.database.exec(
+      `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; ${SCHEMA} BEGIN`,
+    );
     this.run = this.sql('SELECT coalesce(max(run), 0) + 1 AS run FROM documents').get().run;
   }
 
@@ -92,8 +111,17 @@ export class ArchiveWriter {
     for (const [at, chunk] of chunksOf(storable(text)).entries()) {
       const above = chunk.heading === title ? titleTerms : [...titleTerms, ...termsOf(chunk.heading)];
       const body = termsOf(at === 0 ? `${chunk.text} ${wordsIn(fields)}` : chunk.text);
-      const added = this.sql('INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?)').run(number, above.length + body.length, chunk.heading, chunk.text);
-      this.sql('INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)').run(added.lastInsertRowid, above.join(' '), body.join(' '));
+      const added = this.sql('INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?)').run(
+        number,
+        above.length + body.length,
+        chunk.heading,
+        chunk.text,
+      );
+      this.sql('INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)').run(
+        added.lastInsertRowid,
+        above.join(' '),
+        body.join(' '),
+      );
     }
     this.counts[old ? 'updated' : 'added']++;
   }
@@ -128,7 +156,10 @@ export class ArchiveWriter {
       this.commit();
       pack(this.database);
       this.database.exec('COMMIT');
-      Object.assign(this.meta, this.sql('SELECT (SELECT count(*) FROM documents) AS documents, (SELECT count(*) FROM chunks) AS chunks').get());
+      Object.assign(
+        this.meta,
+        this.sql('SELECT (SELECT count(*) FROM documents) AS documents, (SELECT count(*) FROM chunks) AS chunks').get(),
+      );
       this.noteProgress(isComplete);
       this.leaveOneFile();
       return this.meta.documents;

@@ -37,7 +37,9 @@ function dateOf(written: string | undefined): string | undefined {
   if (!written) return undefined;
   try {
     // RSS allows a year of two digits.
-    const iso = readDate(written.replace(/(\b\d\d? [a-z]{3} )(\d\d )/i, (_, day, year) => `${day}${year < '70' ? 20 : 19}${year}`));
+    const iso = readDate(
+      written.replace(/(\b\d\d? [a-z]{3} )(\d\d )/i, (_, day, year) => `${day}${year < '70' ? 20 : 19}${year}`),
+    );
     const lostZone = /T[\d:.]+$/.test(iso) && /\d +[A-Z]{3,5}$/.test(written);
     return lostZone ? written : new Date(/T[\d:.]+$/.test(iso) ? `${iso}Z` : iso).toISOString();
   } catch {
@@ -127,13 +129,23 @@ function parsed(text: string, host: string): ReturnType<typeof parseFeed<string>
     if (found.format === 'json' || hasEnd) return found;
   } catch (error) {
     // It throws this one for a well-formed feed with nothing in it.
-    if (error instanceof ParseError && hasEnd && !/<(?:\w+:)?(?:item|entry)[\s>]/i.test(text)) return { format: 'rss', feed: {} };
+    if (error instanceof ParseError && hasEnd && !/<(?:\w+:)?(?:item|entry)[\s>]/i.test(text))
+      return { format: 'rss', feed: {} };
   }
   const isPage = /^\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)/i.test(text);
-  const cause = isPage ? 'it is a web page' : text.trim() === '' ? 'it is empty' : 'it is broken, cut short or of another format';
-  throw new ToolError('bad_feed', `What ${host} sent is not an RSS, Atom or JSON feed: ${cause}.`, "Check the feed's address, or try again later.", {
-    detail: outside(excerptOf(text.slice(0, 2000))),
-  });
+  const cause = isPage
+    ? 'it is a web page'
+    : text.trim() === ''
+      ? 'it is empty'
+      : 'it is broken, cut short or of another format';
+  throw new ToolError(
+    'bad_feed',
+    `What ${host} sent is not an RSS, Atom or JSON feed: ${cause}.`,
+    "Check the feed's address, or try again later.",
+    {
+      detail: outside(excerptOf(text.slice(0, 2000))),
+    },
+  );
 }
 
 export async function readFeed(response: HttpResponse): Promise<Feed> {

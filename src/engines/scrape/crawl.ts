@@ -23,7 +23,8 @@ export interface CrawlOptions {
   refresh: boolean;
 }
 
-const NOT_A_PAGE = /\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|wav|ogg|zip|t?gz|xz|bz2|7z|rar|exe|dmg|iso|apk|deb|rpm|whl)$/i;
+const NOT_A_PAGE =
+  /\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|wav|ogg|zip|t?gz|xz|bz2|7z|rar|exe|dmg|iso|apk|deb|rpm|whl)$/i;
 const TRACKING = /^(?:utm_\w+|fbclid|gclid|yclid)$/;
 const ROBOTS_META = /<meta\b[^<>]{0,300}\bname\s*=\s*["']?(?:robots|toolrig)\b[^<>]{0,300}>/gi;
 const REQUEST_MS = 30_000;
@@ -45,7 +46,8 @@ function directivesOf(response: HttpResponse): string {
   return [headerOf(response, 'x-robots-tag'), ...tags].join(' ');
 }
 
-const statusOf = (error: unknown): number | undefined => (error instanceof ToolError ? (error.extras.metadata?.status as number) : undefined);
+const statusOf = (error: unknown): number | undefined =>
+  error instanceof ToolError ? (error.extras.metadata?.status as number) : undefined;
 
 function mayPass(error: unknown): boolean {
   const status = statusOf(error);
@@ -93,7 +95,11 @@ export class Crawl {
       [done, this.waiting, failures] = [done + 1, Math.max(0, this.waiting - 1), hasFailed ? failures + 1 : 0];
       job.onProgress(done, Math.min(done + this.waiting, options.maxPages));
       if (failures === MAX_FAILURES_IN_A_ROW)
-        throw new ToolError('http_error', `${failures} pages in a row failed, so the scrape stopped.`, 'Run it again later, perhaps with a longer --delay.');
+        throw new ToolError(
+          'http_error',
+          `${failures} pages in a row failed, so the scrape stopped.`,
+          'Run it again later, perhaps with a longer --delay.',
+        );
     }
     return 'complete';
   }
@@ -112,7 +118,11 @@ export class Crawl {
       frontier.settle(visit.url, isStart || isPassing || codeOf(error) === 'robots_disallowed' ? 'failed' : 'done');
       if (isStart) throw error;
       if (statusOf(error) === 404 || statusOf(error) === 410) job.writer.remove(visit.url);
-      job.onOmission(isPassing ? 'failed' : 'skipped', visit.url, error instanceof ToolError && error.code !== BLOCKED ? error.message : explain(error));
+      job.onOmission(
+        isPassing ? 'failed' : 'skipped',
+        visit.url,
+        error instanceof ToolError && error.code !== BLOCKED ? error.message : explain(error),
+      );
       return isPassing;
     }
   }
@@ -120,11 +130,22 @@ export class Crawl {
   private fetch({ url, listed }: Visit): Promise<HttpResponse> {
     const { scope } = this.frontier;
     const beforeRedirect = (next: URL): void => {
-      if (scope && !listed && url.startsWith(scope) && next.origin !== new URL(scope).origin) throw new Error(`It redirects to another site, ${next.host}.`);
+      if (scope && !listed && url.startsWith(scope) && next.origin !== new URL(scope).origin)
+        throw new Error(`It redirects to another site, ${next.host}.`);
     };
-    const request = { url: new URL(url), trustedOrigin: this.trustedOrigin, beforeRedirect, timeoutMs: REQUEST_MS, maxBytes: MAX_SITEMAP_BYTES };
+    const request = {
+      url: new URL(url),
+      trustedOrigin: this.trustedOrigin,
+      beforeRedirect,
+      timeoutMs: REQUEST_MS,
+      maxBytes: MAX_SITEMAP_BYTES,
+    };
     const retry = { retries: 2, backoffMs: Math.max(this.options.delayMs, 250) };
-    return withDeadline(VISIT_MS, (call) => this.runtime.use(manners).request({ ...request, retry }, call, this.options.delayMs), this.job.signal);
+    return withDeadline(
+      VISIT_MS,
+      (call) => this.runtime.use(manners).request({ ...request, retry }, call, this.options.delayMs),
+      this.job.signal,
+    );
   }
 
   /** Stores a page and queues its links. Resolves to the digest of what was stored under its address. */
@@ -148,7 +169,9 @@ export class Crawl {
 
     const { title, markdown: text } = document;
     const hash = digest(title, text);
-    const reason = /\b(?:noindex|none)\b/i.test(directives) ? 'It asks not to be indexed.' : text.trim() === '' && 'It has no text without scripts.';
+    const reason = /\b(?:noindex|none)\b/i.test(directives)
+      ? 'It asks not to be indexed.'
+      : text.trim() === '' && 'It has no text without scripts.';
     const isStored = !reason && !frontier.holds(hash);
     if (reason) job.onOmission('skipped', url, reason);
     if (isStored) job.writer.put({ id: url, url, title, text, fields: {} });

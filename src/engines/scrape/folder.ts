@@ -35,12 +35,20 @@ async function readOne(path: string, id: string): Promise<ArchiveDocument> {
   const { fields: given, body } = frontMatterOf((await textOf(source)).replace(/\r\n?/g, '\n'));
   const { title, url, id: _id, text: _text, ...fields } = given;
   const heading = /^\s*#+ +(.+)/.exec(body)?.[1];
-  return { id, title: String(title ?? heading ?? name), url: typeof url === 'string' ? url : undefined, text: body.trim(), fields };
+  return {
+    id,
+    title: String(title ?? heading ?? name),
+    url: typeof url === 'string' ? url : undefined,
+    text: body.trim(),
+    fields,
+  };
 }
 
 /** Makes a document of each page, PDF and text under `root`, or of the one file `only`. Hidden files and links are not followed. */
 export async function scrapeFolder(root: string, archiveFolder: string, job: Job, only?: string): Promise<Ending> {
-  const all = only ? [only] : await glob('**', { cwd: root, followSymbolicLinks: false, ignore: ['**/node_modules/**'] });
+  const all = only
+    ? [only]
+    : await glob('**', { cwd: root, followSymbolicLinks: false, ignore: ['**/node_modules/**'] });
   const names = all.filter((name) => relative(archiveFolder, join(root, name)).startsWith('..')).sort();
   for (const [done, name] of names.entries()) {
     if (job.signal.aborted) return 'interrupted';

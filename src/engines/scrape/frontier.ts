@@ -45,21 +45,34 @@ export class Frontier {
 
   /** What failed in an earlier run comes last, so that it cannot hold up the rest. */
   next(): Visit | undefined {
-    const first = this.writer.sql('SELECT url, depth, listed FROM frontier WHERE source = ? AND state = ? AND depth <= ? ORDER BY depth, rowid LIMIT 1');
-    return first.get(this.writer.source, 'waiting', this.maxDepth) ?? first.get(this.writer.source, 'again', this.maxDepth);
+    const first = this.writer.sql(
+      'SELECT url, depth, listed FROM frontier WHERE source = ? AND state = ? AND depth <= ? ORDER BY depth, rowid LIMIT 1',
+    );
+    return (
+      first.get(this.writer.source, 'waiting', this.maxDepth) ?? first.get(this.writer.source, 'again', this.maxDepth)
+    );
   }
 
   settle(url: string, state: 'done' | 'failed', digest: string | null = null): void {
-    this.writer.sql('UPDATE frontier SET state = ?, digest = ? WHERE source = ? AND url = ?').run(state, digest, this.writer.source, url);
+    this.writer
+      .sql('UPDATE frontier SET state = ?, digest = ? WHERE source = ? AND url = ?')
+      .run(state, digest, this.writer.source, url);
   }
 
   isDone(url: string): boolean {
-    return this.writer.sql("SELECT 1 FROM frontier WHERE source = ? AND url = ? AND state = 'done'").get(this.writer.source, url) !== undefined;
+    return (
+      this.writer
+        .sql("SELECT 1 FROM frontier WHERE source = ? AND url = ? AND state = 'done'")
+        .get(this.writer.source, url) !== undefined
+    );
   }
 
   /** Whether the same content was already stored from another address. */
   holds(digest: string): boolean {
-    return this.writer.sql('SELECT 1 FROM frontier WHERE digest = ? AND source = ?').get(digest, this.writer.source) !== undefined;
+    return (
+      this.writer.sql('SELECT 1 FROM frontier WHERE digest = ? AND source = ?').get(digest, this.writer.source) !==
+      undefined
+    );
   }
 
   countWaiting(): number {

@@ -40,7 +40,11 @@ export async function scrapeRecords(path: string, locale: string | undefined, jo
   for await (const { value, place } of readRecords(path, { locale })) {
     if (job.signal.aborted) return 'interrupted';
     if (!isRecord(value))
-      throw new ToolError('bad_data', `${basename(path)}: ${place} is not an object.`, 'Write each as {"id": ..., "title": ..., "text": ...}.');
+      throw new ToolError(
+        'bad_data',
+        `${basename(path)}: ${place} is not an object.`,
+        'Write each as {"id": ..., "title": ..., "text": ...}.',
+      );
     job.writer.put(documentOf(value, String(++count)));
     job.writer.commit({ ifDue: true });
     job.onProgress(count);

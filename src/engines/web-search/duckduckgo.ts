@@ -2,20 +2,22 @@
 import { load } from 'cheerio/slim';
 import { outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
-import type { Cancellation } from '../../core/tool.js';
-import type { Net } from '../net/net.js';
+import type { ToolContext } from '../../core/tool.js';
+import { loadBrowser } from '../browser/access.js';
+import { net } from '../net/net.js';
 import { excerptOf, requireOk, textOf } from '../net/response.js';
+import type { Runtime } from '../runtime.js';
 import { endpointOf, type Findings, type Query, withoutBangs, withSite } from './provider.js';
 
 export const MAX_QUERY_CHARS = 499;
 
 const OTHER_PROVIDER = 'The operator can set the key of another provider, such as BRAVE_API_KEY or TAVILY_API_KEY.';
 
-export function resultsUrl(baseUrl = 'https://html.duckduckgo.com'): URL {
+function resultsUrl(baseUrl = 'https://html.duckduckgo.com'): URL {
   return endpointOf(baseUrl, /\/\/lite\.|\/lite\/?$/.test(baseUrl) ? '/lite/' : '/html/');
 }
 
-export function formOf(query: Query): URLSearchParams {
+function formOf(query: Query): URLSearchParams {
   return new URLSearchParams({
     q: withoutBangs(withSite(query)),
     b: '',
@@ -35,7 +37,7 @@ function targetOf(href = ''): string | undefined {
 }
 
 /** Throws unless the page holds results or says that there are none. The query is echoed in it, so only its elements are trusted. */
-export function readResultsPage(html: string, status: number): Findings {
+function readResultsPage(html: string, status: number): Findings {
   const $ = load(html);
   const links = $('a.result__a, a.result-link');
   const hits = links
@@ -65,17 +67,32 @@ export function readResultsPage(html: string, status: number): Findings {
 }
 
 export async function searchDuckDuckGo(
-  net: Net,
+  runtime: Runtime,
   query: Query,
   baseUrl: string | undefined,
-  call: Cancellation,
+  call: ToolContext,
 ): Promise<Findings> {
   const url = resultsUrl(baseUrl);
   const headers = { 'content-type': 'application/x-www-form-urlencoded', accept: 'text/html' };
-  const response = await net.request(
-    { url, method: 'POST', headers, body: String(formOf(query)), trustedOrigin: url.origin, isWrite: false },
-    call,
-  );
+  const response = await runtime
+    .use(net)
+    .request(
+      { url, method: 'POST', headers, body: String(formOf(query)), trustedOrigin: url.origin, isWrite: false },
+      call,
+    );
   await requireOk(response);
   return readResultsPage(await textOf(response), response.status);
+}
+
+export async function searchInBrowser(
+  runtime: Runtime,
+  query: Query,
+  baseUrl: string | undefined,
+  call: ToolContext,
+): Promise<Findings> {
+  const url = resultsUrl(baseUrl);
+  url.search = String(formOf(query));
+  const { html, status = 200 } = await (await loadBrowser(runtime)).render(url, call, { trustedOrigin: url.origin });
+  if (status >= 400) throw new ToolError('http_error', `${url.host} answered HTTP ${status}.`, OTHER_PROVIDER);
+  return readResultsPage(html, status);
 }

@@ -34,9 +34,9 @@ function requireShort(query: Query, provider: ProviderName, maxChars = 2000, max
 async function ask(runtime: Runtime, query: Query, account: Account, context: ToolContext): Promise<Findings> {
   const { provider, baseUrl } = account;
   if (provider === 'duckduckgo' || provider === 'playwright') {
-    const { MAX_QUERY_CHARS, searchDuckDuckGo } = await import('./duckduckgo.js');
+    const { MAX_QUERY_CHARS, searchDuckDuckGo, searchInBrowser } = await import('./duckduckgo.js');
     requireShort(query, provider, MAX_QUERY_CHARS);
-    return searchDuckDuckGo(runtime.use(net), query, baseUrl, context);
+    return (provider === 'playwright' ? searchInBrowser : searchDuckDuckGo)(runtime, query, baseUrl, context);
   }
   const api = API_PROVIDERS[provider];
   requireShort(query, provider, api.maxQueryChars, api.maxQueryWords);

@@ -4,7 +4,7 @@ import { stringifyJson, toText } from '../../core/json.js';
 import type { Arguments, ToolOutput } from '../../core/tool.js';
 import { Archive, type Hit } from '../../engines/archive/archive.js';
 import type { Condition } from '../../engines/archive/filters.js';
-import { type ArchiveConfig, parameterOf } from './archive-tool.js';
+import type { ArchiveConfig } from './archive-tool.js';
 import { pageOf, placeOf } from './paging.js';
 
 const INCOMPLETE = 'The scrape of this archive did not reach its end, so documents may be missing.';
@@ -25,8 +25,18 @@ export class ArchiveCalls {
     const text = toText(args.query).trim();
     const page = pageOf(args, archive.default_limit);
     const chunksPerDocument = mode === 'search' ? undefined : archive.chunks_per_document;
-    const { hits, total } = this.archive.search({ text, conditions: this.conditionsOf(args), sort, chunksPerDocument, ...page });
-    const data = { ...(text && { query: text }), ...placeOf(page, hits.length, total), results: hits.map((hit) => this.resultOf(hit)) };
+    const { hits, total } = this.archive.search({
+      text,
+      conditions: this.conditionsOf(args),
+      sort,
+      chunksPerDocument,
+      ...page,
+    });
+    const data = {
+      ...(text && { query: text }),
+      ...placeOf(page, hits.length, total),
+      results: hits.map((hit) => this.resultOf(hit)),
+    };
     // An address that is also the id is said once.
     const results = data.results.map(({ id, ...result }) => (id === result.url ? result : { id, ...result }));
     return { content: [outside(stringifyJson({ ...data, results })), this.archive.isComplete ? '' : INCOMPLETE], data };
@@ -36,21 +46,32 @@ export class ArchiveCalls {
     // The operator may have given the one argument any name.
     const key = toText(args.id ?? args.url ?? Object.values(args)[0]).trim();
     const found = this.archive.get(key);
-    if (!found) throw new ToolError('not_found', `The archive has no document "${clip(key, 200)}".`, 'Give an id or a URL from a search or a list.');
+    if (!found)
+      throw new ToolError(
+        'not_found',
+        `The archive has no document "${clip(key, 200)}".`,
+        'Give an id or a URL from a search or a list.',
+      );
     const { text, fields, ...names } = found;
-    return { content: outside(`${stringifyJson({ ...names, ...fields })}\n${text}`), data: { ...names, ...fields, text } };
+    return {
+      content: outside(`${stringifyJson({ ...names, ...fields })}\n${text}`),
+      data: { ...names, ...fields, text },
+    };
   }
 
   private conditionsOf(args: Arguments): Condition[] {
     return this.config.filters.flatMap((filter) => {
-      const value = args[parameterOf(filter) ?? ''] ?? filter.value;
+      const value = args[filter.param ?? ''] ?? filter.value;
       return value === undefined || (Array.isArray(value) && value.length === 0) ? [] : [{ ...filter, value }];
     });
   }
 
   private resultOf({ id, title, url, fields, score, chunks }: Hit): Record<string, unknown> {
     const about = { id, title, url, ...(score > 0 && { score: Number(score.toPrecision(3)) }), ...fields };
-    const passages = chunks.map(({ heading, text }) => ({ ...(heading !== title && !text.includes(heading) && { heading }), text: text.trim() }));
+    const passages = chunks.map(({ heading, text }) => ({
+      ...(heading !== title && !text.includes(heading) && { heading }),
+      text: text.trim(),
+    }));
     if (this.config.mode === 'list') return about;
     return this.config.mode === 'search' ? { ...about, ...passages[0] } : { ...about, chunks: passages };
   }

@@ -8,15 +8,21 @@ import { PAGING_ARGUMENTS } from './paging.js';
 const NAMED_OPS = [...FILTER_OPS, 'in', 'range'];
 
 const filter = z.strictObject({
-  field: z.string().min(1).describe("`id`, `title`, `url`, or a field of the documents, dotted."),
+  field: z.string().min(1).describe('`id`, `title`, `url`, or a field of the documents, dotted.'),
   op: z
     .string()
-    .regex(new RegExp(`^(?:${NAMED_OPS.join('|')}|\\w+_m(?:in|ax))$`), `must be one of ${NAMED_OPS.join(', ')}, or end in _min or _max`)
+    .regex(
+      new RegExp(`^(?:${NAMED_OPS.join('|')}|\\w+_m(?:in|ax))$`),
+      `must be one of ${NAMED_OPS.join(', ')}, or end in _min or _max`,
+    )
     .default('eq')
     .describe(
-      "As in `state_tool`, or `in` a list. For a range such as `2-4`: `range` holds the number, `players_min` (any name in `_min`) reaches up to it, `_max` down to it.",
+      'As in `state_tool`, or `in` a list. For a range such as `2-4`: `range` holds the number, `players_min` (any name in `_min`) reaches up to it, `_max` down to it.',
     ),
-  param: z.string().optional().describe('The argument that holds the value. A call without it is not filtered. Default: the name of the field.'),
+  param: z
+    .string()
+    .optional()
+    .describe('The argument that holds the value. A call without it is not filtered. Default: the name of the field.'),
   value: z.unknown().optional().describe('A fixed value or, with `param`, the value of a call that gives none.'),
 });
 
@@ -24,7 +30,9 @@ const config = z.strictObject({
   mode: z
     .enum(['search', 'search_grouped', 'get', 'list'])
     .default('search')
-    .describe('`search` gives chunks, `search_grouped` documents with their best chunks, `get` one whole document and `list` documents without text.'),
+    .describe(
+      '`search` gives chunks, `search_grouped` documents with their best chunks, `get` one whole document and `list` documents without text.',
+    ),
   archive: z
     .strictObject({
       path: z.string().describe('The folder that `toolrig scrape` made.'),
@@ -53,8 +61,9 @@ const DESCRIPTIONS = {
   list: 'List the documents of an archive.',
 };
 
-/** The argument that a filter reads. One with only a fixed value reads none. */
-export const parameterOf = ({ field, param, value }: Filter): string | undefined => param ?? (value === undefined ? field : undefined);
+/** A filter with only a fixed value reads no argument. */
+const withParameter = (each: Filter): Filter =>
+  each.value === undefined ? { ...each, param: each.param ?? each.field } : each;
 
 function schemaOf({ op }: Filter): JsonSchema {
   if (op === 'in') return { type: 'array', items: { type: 'string' } };
@@ -67,12 +76,17 @@ export const archiveTool = defineKind({
   summary: 'Searches, lists or reads a local archive that `toolrig scrape` built.',
   config,
   create(settings, { resolve, declared }) {
-    const { mode, filters } = settings;
-    const filterArguments = Object.fromEntries(filters.flatMap((each) => [parameterOf(each) ?? []].flat().map((name) => [name, schemaOf(each)])));
+    const { mode } = settings;
+    const filters = settings.filters.map(withParameter);
+    const filterArguments = Object.fromEntries(
+      filters.flatMap((each) => (each.param ? [[each.param, schemaOf(each)]] : [])),
+    );
     const query = mode === 'list' ? undefined : { query: { type: 'string' } };
     const byId = objectSchema({ id: { type: 'string', description: "The document's id or URL" } }, ['id']);
     const folder = resolve(settings.archive.path);
-    const load = lazy(async () => new (await import('./archive-calls.js')).ArchiveCalls(folder, settings));
+    const load = lazy(
+      async () => new (await import('./archive-calls.js')).ArchiveCalls(folder, { ...settings, filters }),
+    );
     const ownArguments = declared.parameters?.properties ? objectSchema({}) : byId;
     return {
       description: DESCRIPTIONS[mode],

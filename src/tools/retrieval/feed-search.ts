@@ -31,12 +31,15 @@ async function fetchFeed(runtime: Runtime, address: string, cacheMs: number, con
   const url = parseUrl(address);
   const request: HttpRequest = { url, trustedOrigin: url.origin, headers: { accept: ACCEPT } };
   const send = () => runtime.use(net).request({ ...request, timeoutMs: context.remainingMs() * TIME_SHARE }, context);
-  const response = await (cacheMs > 0 ? cached(runtime, request, { user: context.user, ttlMs: cacheMs }, send) : send());
+  const response = await (cacheMs > 0
+    ? cached(runtime, request, { user: context.user, ttlMs: cacheMs }, send)
+    : send());
   await requireOk(response);
   return readFeed(response);
 }
 
-const isForm = (term: string, wanted: string): boolean => term === wanted || (wanted.length >= MIN_PREFIX_CHARS && term.startsWith(wanted));
+const isForm = (term: string, wanted: string): boolean =>
+  term === wanted || (wanted.length >= MIN_PREFIX_CHARS && term.startsWith(wanted));
 
 /** The test of whether a text holds every word of the query, in any of its forms. */
 function matcherOf(query: string): (text: string) => boolean {
@@ -50,7 +53,8 @@ function matcherOf(query: string): (text: string) => boolean {
   };
 }
 
-const wholeText = ({ title, summary, content, categories }: Item): string => [title, summary, content, ...categories].join('\n');
+const wholeText = ({ title, summary, content, categories }: Item): string =>
+  [title, summary, content, ...categories].join('\n');
 
 /** The start of the summary or, where the title and that do not show why the item matches, the place that does. */
 function snippetOf({ title = '', summary, content }: Item, query: string): string {
@@ -60,17 +64,26 @@ function snippetOf({ title = '', summary, content }: Item, query: string): strin
   if (wanted.length === 0 || showsMatch(`${title} ${start}`)) return start;
   const text = `${summary ?? ''} ${content ?? ''}`;
   for (const { 0: word, index } of text.matchAll(/\S{1,40}/gu)) {
-    if (showsMatch(word)) return `…${clip(text.slice(Math.max(0, index - LEAD_CHARS)).replace(/^\S{0,20}\s/, ''), SNIPPET_CHARS)}`;
+    if (showsMatch(word))
+      return `…${clip(text.slice(Math.max(0, index - LEAD_CHARS)).replace(/^\S{0,20}\s/, ''), SNIPPET_CHARS)}`;
   }
   return start;
 }
 
 const timeOf = ({ published, updated }: Item): number => Date.parse(published ?? updated ?? '') || 0;
 
-export async function searchFeeds(runtime: Runtime, { sources, query, page, cacheMs }: FeedRequest, context: ToolContext): Promise<ToolOutput> {
+export async function searchFeeds(
+  runtime: Runtime,
+  { sources, query, page, cacheMs }: FeedRequest,
+  context: ToolContext,
+): Promise<ToolOutput> {
   const outcomes = await Promise.allSettled(sources.map(({ url }) => fetchFeed(runtime, url, cacheMs, context)));
-  const feeds = sources.flatMap(({ site }, at) => (outcomes[at]?.status === 'fulfilled' ? [{ site, ...outcomes[at].value }] : []));
-  const failed = sources.flatMap(({ site }, at) => (outcomes[at]?.status === 'rejected' ? [{ site, error: explain(outcomes[at].reason) }] : []));
+  const feeds = sources.flatMap(({ site }, at) =>
+    outcomes[at]?.status === 'fulfilled' ? [{ site, ...outcomes[at].value }] : [],
+  );
+  const failed = sources.flatMap(({ site }, at) =>
+    outcomes[at]?.status === 'rejected' ? [{ site, error: explain(outcomes[at].reason) }] : [],
+  );
   const failures = failed.map(({ site, error }) => `${site} was not searched: ${error}`);
   if (feeds.length === 0) {
     if (sources.length === 1) throw (outcomes[0] as PromiseRejectedResult).reason;
@@ -91,14 +104,28 @@ export async function searchFeeds(runtime: Runtime, { sources, query, page, cach
   const lines = results.map(({ site, title, url, snippet, published, updated }, at) => {
     const date = (published ?? updated)?.replace(/T(\d\d:\d\d):.*Z$/, ' $1 UTC');
     const about = [feeds.length > 1 && site, date].filter(Boolean).join(', ');
-    return [`${page.offset + at + 1}. ${title ?? '(no title)'}${about && ` (${about})`}`, snippet, url].filter(Boolean).join('\n');
+    return [`${page.offset + at + 1}. ${title ?? '(no title)'}${about && ` (${about})`}`, snippet, url]
+      .filter(Boolean)
+      .join('\n');
   });
   const heading = query === '' ? `${items.length} items.` : `${found.length} of ${items.length} items match.`;
-  const advice = found.length === 0 && query !== '' ? ' An item must hold every word: try fewer or others, or no query for the latest.' : '';
-  const more = place.next_offset === undefined ? '' : `[${found.length - place.next_offset} more: call again with offset ${place.next_offset}.]`;
+  const advice =
+    found.length === 0 && query !== ''
+      ? ' An item must hold every word: try fewer or others, or no query for the latest.'
+      : '';
+  const more =
+    place.next_offset === undefined
+      ? ''
+      : `[${found.length - place.next_offset} more: call again with offset ${place.next_offset}.]`;
   const source = feeds.length === 1 && feeds[0]?.title ? `Feed: ${feeds[0].title}` : '';
   return {
     content: [heading + advice, outside([source, ...lines].filter(Boolean).join('\n')), more, ...failures],
-    data: { query, ...place, results, feeds: feeds.map(({ items: _items, ...feed }) => feed), ...(failed.length > 0 && { failed }) },
+    data: {
+      query,
+      ...place,
+      results,
+      feeds: feeds.map(({ items: _items, ...feed }) => feed),
+      ...(failed.length > 0 && { failed }),
+    },
   };
 }

@@ -26,7 +26,8 @@ interface Found {
   source: string | undefined;
 }
 
-const fold = (text: string): string => text.normalize('NFKC').toLowerCase().replaceAll('ё', 'е').replace(/\s+/g, ' ').trim();
+const fold = (text: string): string =>
+  text.normalize('NFKC').toLowerCase().replaceAll('ё', 'е').replace(/\s+/g, ' ').trim();
 
 function leavesOf(value: unknown): string[] {
   if (Array.isArray(value) || isRecord(value)) return Object.values(value).flatMap(leavesOf);
@@ -39,7 +40,8 @@ function keyIn(value: unknown, wanted: string): string {
   return Object.keys(value).find((key) => fold(key) === fold(wanted)) ?? wanted;
 }
 
-const fieldOf = (item: unknown, keys: readonly string[]): unknown => keys.reduce((value, key) => valueAt(value, [keyIn(value, key)]), item);
+const fieldOf = (item: unknown, keys: readonly string[]): unknown =>
+  keys.reduce((value, key) => valueAt(value, [keyIn(value, key)]), item);
 
 /** An argument is one key, whatever it holds, so that a model cannot step to another part of the file. */
 function keysOf(path: Template, scope: Scope): string[] {
@@ -54,7 +56,9 @@ function keysOf(path: Template, scope: Scope): string[] {
 /** A list's items. A map of objects is a list by id; any other value is one item. */
 function itemsOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
-  return isRecord(value) && Object.values(value).every((member) => isRecord(member) || Array.isArray(member)) ? Object.values(value).flat() : [value];
+  return isRecord(value) && Object.values(value).every((member) => isRecord(member) || Array.isArray(member))
+    ? Object.values(value).flat()
+    : [value];
 }
 
 /** Nothing where the path leads nowhere, as against a list that is empty. */
@@ -124,13 +128,27 @@ export class JsonSearch {
     const tried = paths.map((path) => keysOf(path, scope));
     const lists = tried.map((keys) => collect(root, keys));
     if (!lists.some(Boolean)) {
-      const hint = isRecord(root) ? `Its top-level keys: ${Object.keys(root).slice(0, 30).join(', ')}.` : 'It is a list, which needs no `search.paths`.';
-      throw new ToolError('not_found', `${basename(file)} has nothing at ${tried.map((keys) => keys.join('.')).join(' or ')}.`, hint);
+      const hint = isRecord(root)
+        ? `Its top-level keys: ${Object.keys(root).slice(0, 30).join(', ')}.`
+        : 'It is a list, which needs no `search.paths`.';
+      throw new ToolError(
+        'not_found',
+        `${basename(file)} has nothing at ${tried.map((keys) => keys.join('.')).join(' or ')}.`,
+        hint,
+      );
     }
     const items = lists.flatMap((list) => list ?? []).filter(({ item }) => item !== null);
     const first = items[0]?.item;
-    if (field && isRecord(first) && !items.some(({ item }) => this.fields.some((keys) => fieldOf(item, keys) !== undefined)))
-      throw new ToolError('invalid_config', `No item of ${basename(file)} has the field "${field}".`, suggest(String(field), Object.keys(first)));
+    if (
+      field &&
+      isRecord(first) &&
+      !items.some(({ item }) => this.fields.some((keys) => fieldOf(item, keys) !== undefined))
+    )
+      throw new ToolError(
+        'invalid_config',
+        `No item of ${basename(file)} has the field "${field}".`,
+        suggest(String(field), Object.keys(first)),
+      );
     return items;
   }
 

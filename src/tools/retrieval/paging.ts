@@ -15,6 +15,10 @@ export function pageOf(args: Arguments, defaultLimit: number): Page {
 }
 
 /** What a result says of its place among all matches. */
-export function placeOf({ offset }: Page, count: number, total: number): { count: number; total: number; next_offset?: number } {
+export function placeOf(
+  { offset }: Page,
+  count: number,
+  total: number,
+): { count: number; total: number; next_offset?: number } {
   return offset + count < total ? { count, total, next_offset: offset + count } : { count, total };
 }

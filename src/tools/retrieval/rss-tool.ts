@@ -28,7 +28,8 @@ export const rssTool = defineKind({
     const all = Object.entries(feeds).map(([site, url]) => ({ site, url: templates.compile(url, ['feeds', site]) }));
     const sites = Object.keys(feeds);
     const chosen = (wanted: string): typeof all => {
-      const feed = all.find(({ site }) => site === wanted) ?? all.find(({ site }) => site.toLowerCase() === wanted.toLowerCase());
+      const feed =
+        all.find(({ site }) => site === wanted) ?? all.find(({ site }) => site.toLowerCase() === wanted.toLowerCase());
       if (feed || wanted === '') return feed ? [feed] : all;
       throw new ToolError('invalid_arguments', `There is no feed "${wanted.slice(0, 100)}".`, suggest(wanted, sites));
     };
@@ -41,8 +42,16 @@ export const rssTool = defineKind({
       }),
       effect: 'read',
       async run(args, context) {
-        const sources = chosen(toText(args.site).trim()).map(({ site, url }) => ({ site, url: url.text(Scope.of({})) }));
-        const request = { sources, query: toText(args.query).trim(), page: pageOf(args, limit), cacheMs: cache_ttl_secs * 1000 };
+        const sources = chosen(toText(args.site).trim()).map(({ site, url }) => ({
+          site,
+          url: url.text(Scope.of({})),
+        }));
+        const request = {
+          sources,
+          query: toText(args.query).trim(),
+          page: pageOf(args, limit),
+          cacheMs: cache_ttl_secs * 1000,
+        };
         return (await loadSearch()).searchFeeds(runtime, request, context);
       },
     };
