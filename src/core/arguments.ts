@@ -5,6 +5,7 @@ import { messageOf, ToolError } from './errors.js';
 import { checkDepth, isRecord, stringifyJson } from './json.js';
 import { lazy } from './lazy.js';
 import { suggest } from './suggest.js';
+import { withRegexLimit } from './time-limit.js';
 import type { Arguments, JsonSchema } from './tool.js';
 
 const MAX_REPORTED = 5;
@@ -67,10 +68,14 @@ function refuseRoundedIntegers(args: Arguments, { properties }: JsonSchema): voi
 
 /** Coerces and validates the arguments of one schema. */
 export class ArgumentReader {
+  private readonly hasPatterns: boolean;
+
   constructor(
     private readonly schema: JsonSchema,
     private readonly validate: ValidateFunction,
-  ) {}
+  ) {
+    this.hasPatterns = stringifyJson(schema).includes('"pattern');
+  }
 
   static async compile(schema: JsonSchema): Promise<ArgumentReader> {
     try {
@@ -94,7 +99,8 @@ export class ArgumentReader {
     refuseRoundedIntegers(args, this.schema);
 
     const checked = withoutBigInts(args) as Arguments;
-    if (!this.validate(checked)) {
+    const isValid = this.hasPatterns ? withRegexLimit(() => this.validate(checked)) : this.validate(checked);
+    if (!isValid) {
       const problems = [...new Set(this.validate.errors?.map(describeError))].slice(0, MAX_REPORTED);
       throw invalid(`${problems.join('; ')}.`, signature(this.schema));
     }

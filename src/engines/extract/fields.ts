@@ -1,9 +1,9 @@
 import { ConfigMistake, type KeyPath } from '../../core/errors.js';
 import { toText } from '../../core/json.js';
+import { withRegexLimit } from '../../core/time-limit.js';
 import type { Scope } from '../template/scope.js';
 import type { Templates } from '../template/template.js';
 import { compileTree, type Render } from '../template/tree.js';
-import { withRegexLimit } from '../time-limit.js';
 import { escapePointerKey, parsePointer, valueAt } from '../values/pointer.js';
 import { compileFinish } from './finish.js';
 import type { Field, Fields } from './schema.js';

@@ -1,8 +1,8 @@
 import { outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
+import { withRegexLimit } from '../../core/time-limit.js';
 import type { HttpResponse } from '../net/http.js';
 import { textOf } from '../net/response.js';
-import { withRegexLimit } from '../time-limit.js';
 import { compileFinish } from './finish.js';
 import type { HtmlField } from './html.js';
 import { findJsonLd } from './json-ld.js';

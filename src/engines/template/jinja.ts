@@ -1,7 +1,7 @@
 import type { Environment } from 'minijinja-js';
 import { messageOf } from '../../core/errors.js';
 import { ExactNumber, isRecord } from '../../core/json.js';
-import { requirePackage } from '../package.js';
+import { instantiateJinja, type JinjaModule } from './jinja-module.js';
 
 const FUEL = 2_000_000;
 const MAX_INT64 = 2n ** 63n;
@@ -23,21 +23,33 @@ function fromJinja(value: unknown): unknown {
   return value instanceof Map ? Object.fromEntries([...value].map(([key, item]) => [key, fromJinja(item)])) : value;
 }
 
+let instance: JinjaModule | undefined;
+
 /** One MiniJinja environment, with callbacks that may throw. */
 export class Jinja {
-  private readonly environment: Environment;
+  private built: { on: JinjaModule; environment: Environment } | undefined;
   private readonly names = new Map<string, string>();
   private thrown: { error: unknown } | undefined;
 
-  constructor(filters: Readonly<Record<string, Callback>>, functions: Readonly<Record<string, Callback>>) {
-    const library: typeof import('minijinja-js') = requirePackage('minijinja-js');
-    this.environment = new library.Environment();
-    this.environment.undefinedBehavior = 'chainable';
-    this.environment.keepTrailingNewline = true;
-    this.environment.fuel = FUEL;
-    this.environment.enablePyCompat();
-    for (const [name, filter] of Object.entries(filters)) this.environment.addFilter(name, this.guarded(filter));
-    for (const [name, callback] of Object.entries(functions)) this.environment.addGlobal(name, this.guarded(callback));
+  constructor(
+    private readonly filters: Readonly<Record<string, Callback>>,
+    private readonly functions: Readonly<Record<string, Callback>>,
+  ) {}
+
+  /** Built again whenever the instance under it has died. */
+  private get environment(): Environment {
+    instance ??= instantiateJinja();
+    if (this.built?.on === instance) return this.built.environment;
+    const environment = new instance.Environment();
+    environment.undefinedBehavior = 'chainable';
+    environment.keepTrailingNewline = true;
+    environment.fuel = FUEL;
+    environment.enablePyCompat();
+    for (const [name, filter] of Object.entries(this.filters)) environment.addFilter(name, this.guarded(filter));
+    for (const [name, callback] of Object.entries(this.functions)) environment.addGlobal(name, this.guarded(callback));
+    for (const [source, name] of this.names) environment.addTemplate(name, source);
+    this.built = { on: instance, environment };
+    return environment;
   }
 
   /** Compiles `source`, and returns the name to render it by. */
@@ -73,6 +85,11 @@ export class Jinja {
     try {
       result = work();
     } catch (error) {
+      // A trap or a stack overflow leaves the instance in no state to go on.
+      if (error instanceof RangeError || (error as Error).name === 'RuntimeError') {
+        instance = undefined;
+        this.thrown ??= { error: new RangeError('it ran out of memory') };
+      }
       this.thrown ??= { error: new SyntaxError(messageOf(error).replace(/ \(in t\d+:\d+\).*/s, '')) };
     }
     const { thrown } = this;

@@ -1,6 +1,6 @@
 import { createContext, Script } from 'node:vm';
-import { codeOf, ToolError } from '../core/errors.js';
-import { lazy } from '../core/lazy.js';
+import { codeOf, ToolError } from './errors.js';
+import { lazy } from './lazy.js';
 
 const REGEX_LIMIT_MS = 1000;
 
@@ -17,7 +17,7 @@ export function withRegexLimit<T>(work: () => T): T {
     throw new ToolError(
       'too_slow',
       `A regular expression ran for over ${REGEX_LIMIT_MS} ms.`,
-      'Rewrite it without nested repeats.',
+      'Give a shorter value; the operator should rewrite it without nested repeats.',
     );
   } finally {
     context.work = undefined;
