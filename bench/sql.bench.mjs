@@ -101,7 +101,8 @@ function dbhub(port) {
   if (!node) throw new Error('DBHub needs Node 22 or later. Run the benchmark with one, or install micromamba.');
   const tools = Object.entries(STATEMENTS).map(
     ([name, sql]) =>
-      `[[tools]]\nname = "${name}"\ndescription = "${name}"\nsource = "db"\nstatement = "${sql}"\n[[tools.parameters]]\nname = "id"\ntype = "integer"\ndescription = "Id"\n`,
+      `[[tools]]\nname = "${name}"\ndescription = "${name}"\nsource = "db"\nstatement = "${sql}"\n` +
+      '[[tools.parameters]]\nname = "id"\ntype = "integer"\ndescription = "Id"\n',
   );
   const config = scratchFile(
     'dbhub.toml',

@@ -127,6 +127,14 @@ describe('duckdb_tool', () => {
     expect(await db.rows('PIVOT notes ON text USING count(*)')).toEqual([{ seed: 1 }]);
   });
 
+  test('a query that fails after its first rows is a failure', async () => {
+    const db = await openDb(duck({ limit: 5_000_000, max_rows: 5_000_000 }));
+    const result = await db.query(
+      "SELECT (CASE WHEN range < 600000 THEN range::VARCHAR ELSE 'x' END)::INT FROM range(700000)",
+    );
+    expect(result.error?.code).toBe('sql_error');
+  });
+
   test('a stopped query ends in the database, and slow ones block no other call', async () => {
     const path = join(folderWith(), 'a.db');
     const db = await openDb(duck({ path, init: NOTES }), [duck({ name: 'hasty', path, timeout_secs: 0.3 })]);
@@ -175,6 +183,18 @@ describe('files as tables', () => {
     expect(result.content).toContain('german: The header is on line 3');
     expect((await db.run({ operation: 'schema' })).content).toContain(
       'clean(zip VARCHAR, sold DATE, amount DOUBLE, id BIGINT)',
+    );
+  });
+
+  test('reads money and spelled dates as such, and warns of numbers that stay text', async () => {
+    const db = await open({
+      'a.csv': 'price,count\n"$1,200.50",9\n$30,10\n$4,11\n$5,about 12\n',
+      'b.json': '[{"day": "31.01.2027"}, {"day": "01.02.2027"}]',
+    });
+    const result = await db.query('SELECT max(price) AS price, max(day) AS day FROM a, b');
+    expect(rowsOf(result)).toEqual([{ price: 1200.5, day: '2027-02-01' }]);
+    expect(result.content).toContain(
+      'a: Column "count" is text, and sorts as text, because of values such as "about 12".',
     );
   });
 

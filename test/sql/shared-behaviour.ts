@@ -39,7 +39,11 @@ export function behavesAsADatabase(source: () => Record<string, unknown>, many: 
 
   test('a write runs to its end, however few of its rows are shown', async () => {
     const db = await open({ readonly: false, limit: 1 });
-    expect((await db.execute('DELETE FROM items RETURNING id')).data).toMatchObject({ row_count: 1, has_more: true });
+    expect((await db.execute('DELETE FROM items RETURNING id')).data).toMatchObject({
+      row_count: 1,
+      has_more: true,
+      rows_affected: 3,
+    });
     expect(await db.rows('SELECT count(*) AS n FROM items')).toEqual([{ n: 0 }]);
   });
 

@@ -25,8 +25,11 @@ interface Backend {
 const MAX_SQL_CHARS = 2_000_000;
 
 /** What would last only as long as one connection, which the next call may not get. */
-const OF_A_SESSION =
-  /^(?:begin|start|commit|end|rollback|abort|savepoint|release|xa|set|reset|use|discard|prepare|deallocate|declare|listen|lock|create\s+(?:or\s+replace\s+)?(?:(?:global|local)\s+)?temp(?:orary)?)\b/i;
+const OF_A_SESSION = [
+  /^(?:begin|start|commit|end|rollback|abort|savepoint|release|xa|lock)\b/i,
+  /^(?:set|reset|use|discard|prepare|deallocate|declare|listen)\b/i,
+  /^create\s+(?:or\s+replace\s+)?(?:(?:global|local)\s+)?temp(?:orary)?\b/i,
+];
 
 function refuseWrite(): never {
   throw new ToolError('read_only', 'This tool is read-only.', 'To allow writes, the operator sets `readonly: false`.');
@@ -40,7 +43,8 @@ function oneStatement(sql: unknown, dialect: Dialect): string {
   const [statement, ...others] = splitStatements(text, dialect);
   if (statement === undefined) throw new ToolError('invalid_arguments', 'sql is required.', 'Give one statement.');
   if (others.length > 0) throw severalStatements();
-  if (OF_A_SESSION.test(codeOnly(statement, dialect))) {
+  const code = codeOnly(statement, dialect);
+  if (OF_A_SESSION.some((pattern) => pattern.test(code))) {
     const message = 'Transactions, settings and temporary tables do not last from one call to the next.';
     throw new ToolError('sql_error', message, 'Send a statement that stands alone; each is committed by itself.');
   }

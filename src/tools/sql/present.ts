@@ -45,9 +45,8 @@ interface Presentation {
 
 /** The column names once, then a line for each row, with tabs between cells. */
 export function present(outcome: Outcome, { isRead, emitsVisual, nextStep, notes }: Presentation): ToolOutput {
-  const { columns, hasMore } = outcome;
+  const { columns, hasMore, changed } = outcome;
   const names = uniqueNames(columns);
-  const changed = outcome.changed ?? (isRead || hasMore || columns.length === 0 ? undefined : outcome.rows.length);
   const lines = names.length > 0 ? [names.map(cellText).join('\t')] : [];
   const rows = outcome.rows.map((raw) => {
     const cells = raw.map((cell, at) => (columns[at]?.isJson && typeof cell === 'string' ? jsonOrText(cell) : cell));

@@ -60,6 +60,7 @@ export const sqlTool = defineKind({
         'Give either `url_env` or `url`.',
         'Prefer `url_env`, which keeps the password out of the file.',
       );
+    if (url_env && !process.env[url_env]) host.warn(['url_env'], `${url_env} is not set, so every call will fail.`);
     const openOwn = lazy(() => openDatabase(settings, host.runtime));
     const all = siblings.join(host.settings, url ?? `$${url_env}`, init.length > 0 ? openOwn : undefined);
     const open = lazy(async () => {

@@ -42,23 +42,28 @@ class DuckDbClient {
     statement: Statement,
     caller: Caller,
   ): Promise<Outcome> {
-    const tables = await Promise.all(use.files.map((file) => this.files.tableOf(file)));
+    // Another tool's `init` may read its files. If one is broken, that tool reports it.
+    const needed = uses.flatMap((other) => (other !== use && other.init.length > 0 ? other.files : []));
+    await Promise.allSettled(needed.map((file) => this.files.prepare(file)));
+    const notes = await Promise.all(use.files.map((file) => this.files.prepare(file)));
     const profile: Profile = {
       sandbox: use.sandbox,
       readOnly: uses.every(({ mayWrite, init }) => !mayWrite && init.length === 0),
-      inits: uses.map(({ init, folder }) => ({
+      setups: uses.map(({ init, folder, files }) => ({
         statements: init.flatMap((script) => splitStatements(script, 'duckdb')),
         folder,
+        tables: files.map((file) => ({ name: file.name, parquet: this.files.parquetOf(file) })),
       })),
-      readable: uses.flatMap(({ files }) => files.map((file) => this.files.parquetOf(file))),
       spillFolder: join(this.cache, `spill-${this.owner}`),
     };
     if (!helper?.isReusable) helper = new HelperProcess('duckdb', HELPER_ENV);
-    const request = { owner: this.owner, path, profile, ownInit: uses.indexOf(use), tables, statement };
+    const request = { owner: this.owner, path, profile, own: uses.indexOf(use), statement };
     const outcome = (await helper.request(request, caller)) as Outcome;
     const sql = statement.pieces.join('').toLowerCase();
-    const named = tables.filter(({ name }) => sql.includes(name.toLowerCase()));
-    return { ...outcome, notes: named.flatMap(({ name, notes }) => notes.map((note) => `${name}: ${note}`)) };
+    return {
+      ...outcome,
+      notes: notes.filter((_notes, at) => sql.includes(use.files[at]?.name.toLowerCase() ?? '')).flat(),
+    };
   }
 
   async close(): Promise<void> {

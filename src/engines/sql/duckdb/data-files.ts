@@ -6,7 +6,7 @@ import { writeAtomically } from '../../files/write.js';
 import { privateFolder } from '../../home.js';
 import { VERSION } from '../../package.js';
 import { HelperProcess } from '../helper-process.js';
-import type { FileTable, ImportRequest } from './protocol.js';
+import type { ImportRequest } from './protocol.js';
 
 export interface DataFile {
   name: string;
@@ -33,13 +33,14 @@ export class DataFiles {
     return isParquet(path) ? path : join(this.cache, `${digest(path, locale).slice(0, 32)}.parquet`);
   }
 
-  async tableOf(file: DataFile): Promise<FileTable & { notes: string[] }> {
+  /** Brings the Parquet form up to date, and returns notes on what was not taken as data. */
+  async prepare(file: DataFile): Promise<string[]> {
     const { name, path } = file;
     const { size, mtimeMs, ctimeMs } = await stat(path).catch(() => {
       throw new ToolError('not_found', `The file of table ${name} is missing: ${path}.`, 'Tell the user.');
     });
     const parquet = this.parquetOf(file);
-    if (parquet === path) return { name, parquet, notes: [] };
+    if (parquet === path) return [];
     const version = [VERSION, size, mtimeMs, ctimeMs].join();
     let known = this.imports.get(parquet);
     if (known?.version !== version) {
@@ -47,7 +48,7 @@ export class DataFiles {
       this.imports.set(parquet, known);
       known.notes.catch(() => this.imports.delete(parquet));
     }
-    return { name, parquet, notes: await known.notes };
+    return (await known.notes).map((note) => `${name}: ${note}`);
   }
 
   close(): void {

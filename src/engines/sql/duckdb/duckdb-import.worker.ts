@@ -10,8 +10,10 @@ import { badData } from '../../data-files/fault.js';
 import { serveParent } from '../serve-parent.js';
 import { quoteName, quoteText } from '../sql-text.js';
 import type { ImportRequest } from './protocol.js';
+import { tidyColumn } from './tidy.js';
 
 const MAX_TIDIED_BYTES = 100 * 1024 * 1024;
+const TIMESTAMP = /^[\d-]{10}(?:[T ]\d\d?:[\d:.]+(?:Z|[+-][\d:]+)?)?$/;
 const MAX_DECIMAL_DIGITS = 38;
 const JSON_OPTIONS =
   "records = true, sample_size = -1, map_inference_threshold = -1, dateformat = 'iso', timestampformat = 'iso'";
@@ -40,10 +42,16 @@ function typeOf({ name, type }: Column, rows: readonly Record<string, unknown>[]
   if (type === 'number') return numberType(values);
   if (type !== 'date') return type === 'boolean' ? 'BOOLEAN' : 'VARCHAR';
   if (values.every((value) => /^[\d-]{10}$/.test(String(value)))) return 'DATE';
-  return values.some((value) => /:\d\d(?:\.\d+)? ?[Z+-]/.test(String(value))) ? 'TIMESTAMPTZ' : 'TIMESTAMP';
+  if (!values.every((value) => TIMESTAMP.test(String(value)))) return 'VARCHAR';
+  return values.some((value) => /:\d\d(?:\.\d+)?[Z+-]/.test(String(value))) ? 'TIMESTAMPTZ' : 'TIMESTAMP';
 }
 
-function stageTable(columns: Column[], rows: Record<string, unknown>[], notes: string[]): Staged {
+function stageTable(given: Column[], rows: Record<string, unknown>[], notes: string[], locale?: string): Staged {
+  const columns = given.map((column): Column => {
+    const { type = column.type, note } = column.type === 'text' ? tidyColumn(rows, column.name, locale) : {};
+    if (note) notes.push(note);
+    return { ...column, type };
+  });
   const casts = columns.map((column, at) => `cells[${at + 1}]::${typeOf(column, rows)} AS ${quoteName(column.name)}`);
   return {
     rows: rows.map((row) => ({ cells: columns.map(({ name }) => (row[name] === null ? null : toText(row[name]))) })),
@@ -52,21 +60,24 @@ function stageTable(columns: Column[], rows: Record<string, unknown>[], notes: s
   };
 }
 
-const isList = (value: unknown): value is unknown[] =>
+const isList = (value: unknown): value is Record<string, unknown>[] =>
   Array.isArray(value) && value.length > 0 && value.every(isRecord);
 
-function stageJson(value: unknown, name: string): Staged {
+function stageJson(value: unknown, name: string, locale?: string): Staged {
   const [only, ...others] = isRecord(value) ? Object.entries(value).filter(([, member]) => isList(member)) : [];
   const inner = others.length === 0 ? only : undefined;
   const rows = [inner ? inner[1] : value].flat();
   if (!isList(rows)) throw badData(`${name} holds no list of objects.`, 'Give one object for each row.');
+  const keys = [...new Set(rows.slice(0, 1000).flatMap(Object.keys))];
+  const notes = keys.flatMap((key) => tidyColumn(rows, key, locale).note ?? []);
+  if (inner) notes.unshift(`The rows are those under ${JSON.stringify(inner[0])}.`);
   // DuckDB would round what neither a double nor a 64-bit integer holds, so that stays text.
   const exact = (leaf: unknown): unknown =>
     leaf instanceof ExactNumber && numberType([leaf]) !== 'BIGINT' ? leaf.toJSON() : leaf;
   return {
     rows: mapLeaves(rows, exact) as unknown[],
     select: (file) => `FROM read_ndjson(${file}, ${JSON_OPTIONS})`,
-    notes: inner ? [`The rows are those under ${JSON.stringify(inner[0])}.`] : [],
+    notes,
   };
 }
 
@@ -77,7 +88,9 @@ async function stage({ source, locale }: ImportRequest): Promise<Staged> {
     return { rows: [], select: () => `FROM read_${reader}(${quoteText(source)}, ${options})`, notes };
   }
   const { value, columns, notes } = await readDataFile(source, { locale });
-  return columns ? stageTable(columns, value as Record<string, unknown>[], notes) : stageJson(value, basename(source));
+  return columns
+    ? stageTable(columns, value as Record<string, unknown>[], notes, locale)
+    : stageJson(value, basename(source), locale);
 }
 
 function* linesOf(rows: readonly unknown[]): Generator<string> {

@@ -5,7 +5,7 @@ import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import { digest } from '../../../core/digest.js';
 import { messageOf, ToolError } from '../../../core/errors.js';
 import { isSetting, quoteName, quoteText } from '../sql-text.js';
-import { type FileTable, IN_MEMORY, type Profile, type RunRequest } from './protocol.js';
+import { IN_MEMORY, type Profile, type RunRequest, type Setup } from './protocol.js';
 
 const LOCK_WAIT_MS = 10_000;
 
@@ -19,7 +19,7 @@ const RECORD = 'toolrig_init.statements';
 
 export interface OpenDatabase {
   instance: DuckDBInstance;
-  /** For each `init` of the profile, why it failed. */
+  /** For each of the profile's `setups`, why its `init` failed. */
   initFailures: (string | undefined)[];
 }
 
@@ -45,14 +45,19 @@ async function openInstance(path: string, profile: Profile, signal: AbortSignal)
   }
 }
 
-/** Shows each file as a view that only this connection has. */
-async function showFiles(connection: DuckDBConnection, tables: readonly FileTable[]): Promise<void> {
+/** Shows each of the tool's files as a view that only this connection has. */
+async function showFiles(connection: DuckDBConnection, { tables, folder }: Setup, isSandboxed: boolean): Promise<void> {
+  if (!isSandboxed) await connection.run(`SET file_search_path = ${quoteText(folder)}`);
   for (const { name, parquet } of tables)
     await connection.run(`CREATE TEMP VIEW ${quoteName(name)} AS FROM read_parquet(${quoteText(parquet)})`);
 }
 
 /** Runs each statement that this database has not had yet. The database itself records them, so a restart repeats none. */
-async function runInit(connection: DuckDBConnection, statements: readonly string[], done: Set<string>): Promise<void> {
+async function runInit(connection: DuckDBConnection, setup: Setup, done: Set<string>): Promise<void> {
+  const { statements } = setup;
+  const recorded = await connection.runAndReadAll(`FROM ${RECORD}`).catch(() => undefined);
+  for (const id of recorded?.getRows().flat() ?? []) done.add(String(id));
+  await showFiles(connection, setup, false);
   for (const [index, sql] of statements.entries()) {
     const id = digest(sql, statements.slice(0, index).filter((earlier) => earlier === sql).length);
     if (OF_A_CONNECTION.test(sql)) await connection.run(sql);
@@ -70,38 +75,48 @@ async function runInit(connection: DuckDBConnection, statements: readonly string
   }
 }
 
-/** Opens the database, runs every tool's `init` and then closes the sandbox. */
-export async function openDatabase({ path, profile, tables }: RunRequest, signal: AbortSignal): Promise<OpenDatabase> {
-  const instance = await openInstance(path, profile, signal);
+async function connected<R>(instance: DuckDBInstance, work: (connection: DuckDBConnection) => Promise<R>): Promise<R> {
   const connection = await instance.connect();
-  try {
-    const hasInit = profile.inits.some(({ statements }) => statements.length > 0);
-    const recorded = hasInit ? await connection.runAndReadAll(`FROM ${RECORD}`).catch(() => undefined) : undefined;
-    const done = new Set(recorded?.getRows().flat().map(String));
-    if (hasInit) await showFiles(connection, tables);
-    const initFailures: OpenDatabase['initFailures'] = [];
-    for (const [index, { statements, folder }] of profile.inits.entries()) {
-      if (statements.length === 0) continue;
-      await connection.run(`SET file_search_path = ${quoteText(folder)}`);
-      initFailures[index] = await runInit(connection, statements, done).then(() => undefined, messageOf);
-    }
-    if (profile.sandbox) {
-      const readable = `SET allowed_paths = [${profile.readable.map(quoteText).join(', ')}]`;
-      await connection.run(`${readable}; SET enable_external_access = false; SET lock_configuration = true`);
-    }
-    return { instance, initFailures };
-  } catch (error) {
-    instance.closeSync();
-    throw error;
-  } finally {
-    connection.closeSync();
+  return work(connection).finally(() => connection.closeSync());
+}
+
+/**
+ * Opens the database, runs every tool's `init` and then closes the sandbox.
+ * @param attachments What a model attached or loaded before the file was last released.
+ */
+export async function openDatabase(
+  { path, profile }: RunRequest,
+  attachments: readonly string[],
+  signal: AbortSignal,
+): Promise<OpenDatabase> {
+  const instance = await openInstance(path, profile, signal);
+  const done = new Set<string>();
+  const initFailures: OpenDatabase['initFailures'] = [];
+  for (const [index, setup] of profile.setups.entries()) {
+    if (setup.statements.length === 0) continue;
+    initFailures[index] = await connected(instance, (connection) => runInit(connection, setup, done)).then(
+      () => undefined,
+      messageOf,
+    );
   }
+  if (profile.sandbox) {
+    const readable = profile.setups.flatMap(({ tables }) => tables.map(({ parquet }) => quoteText(parquet)));
+    const sql = `SET allowed_paths = [${readable}]; SET enable_external_access = false; SET lock_configuration = true`;
+    await connected(instance, (connection) => connection.run(sql)).catch((error) => {
+      instance.closeSync();
+      throw error;
+    });
+  } else {
+    // One that fails now shows as a missing table in the call that needs it.
+    for (const sql of attachments)
+      await connected(instance, (connection) => connection.run(sql)).catch(() => undefined);
+  }
+  return { instance, initFailures };
 }
 
 /** Gives a call's new connection the tool's settings and files. */
-export async function furnish(connection: DuckDBConnection, { profile, ownInit, tables }: RunRequest): Promise<void> {
-  const { statements = [], folder = '' } = profile.inits[ownInit] ?? {};
-  if (!profile.sandbox) await connection.run(`SET file_search_path = ${quoteText(folder)}`);
-  await showFiles(connection, tables);
-  for (const sql of statements) if (OF_A_CONNECTION.test(sql)) await connection.run(sql);
+export async function furnish(connection: DuckDBConnection, { profile, own }: RunRequest): Promise<void> {
+  const setup = profile.setups[own] as Setup;
+  await showFiles(connection, setup, profile.sandbox);
+  for (const sql of setup.statements) if (OF_A_CONNECTION.test(sql)) await connection.run(sql);
 }

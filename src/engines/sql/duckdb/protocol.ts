@@ -6,10 +6,8 @@ export const IN_MEMORY = ':memory:';
 export interface Profile {
   sandbox: boolean;
   readOnly: boolean;
-  /** The statements of each tool's `init`, and the folder that their relative paths start at. */
-  inits: { statements: string[]; folder: string }[];
-  /** The files that stay readable inside the sandbox. */
-  readable: string[];
+  /** One for each tool on the path. */
+  setups: Setup[];
   /** Where an in-memory database spills to. */
   spillFolder: string;
 }
@@ -19,14 +17,21 @@ export interface FileTable {
   parquet: string;
 }
 
+export interface Setup {
+  /** The statements of `init`. */
+  statements: string[];
+  /** Where their relative paths start. */
+  folder: string;
+  tables: FileTable[];
+}
+
 export interface RunRequest {
   /** Names the toolkit, which has an in-memory database of its own. */
   owner: string;
   path: string;
   profile: Profile;
-  /** Which of the profile's `inits` is the calling tool's. */
-  ownInit: number;
-  tables: FileTable[];
+  /** Which of the profile's `setups` is the calling tool's. */
+  own: number;
   statement: Statement;
 }
 

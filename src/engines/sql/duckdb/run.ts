@@ -1,18 +1,20 @@
 import {
   type DuckDBConnection,
+  type DuckDBMaterializedResult,
   type DuckDBPreparedStatement,
   type DuckDBResult,
   ResultReturnType,
   StatementType,
 } from '@duckdb/node-api';
 import { messageOf, ToolError } from '../../../core/errors.js';
-import { notARead, type Outcome, type Statement, severalStatements, textOf } from '../database.js';
+import { notARead, type Outcome, type Statement, severalStatements, sqlError, textOf } from '../database.js';
 import { Page } from '../page.js';
 import { codeOnly } from '../sql-text.js';
 import { bindAll, markerOf, wishesOf } from './bind.js';
 import { toCell } from './cells.js';
 
 const { SELECT, EXPLAIN, CALL, CREATE, COPY, EXPORT, ATTACH, DETACH, LOAD, PRAGMA } = StatementType;
+const CHANGES = [StatementType.INSERT, StatementType.UPDATE, StatementType.DELETE, StatementType.MERGE_INTO];
 const READS = [SELECT, EXPLAIN, CALL];
 /** The sandbox leaves the database's own file and the files of tables open, which these could overwrite. */
 const OUTSIDE_SANDBOX = [COPY, EXPORT, ATTACH, DETACH, LOAD, PRAGMA];
@@ -69,12 +71,17 @@ async function fetchPage(result: DuckDBResult, maxRows: number): Promise<Outcome
   if (result.returnType !== ResultReturnType.QUERY_RESULT)
     return page.outcome([], result.returnType === ResultReturnType.CHANGED_ROWS ? result.rowsChanged : undefined);
   const columns = result.columnNames().map((name, at) => ({ name, isJson: result.columnType(at).alias === 'JSON' }));
+  const changed = CHANGES.includes(result.statementType) ? (result as DuckDBMaterializedResult).rowCount : undefined;
+  const { isStreaming } = result;
   for (let chunk = await result.fetchChunk(); chunk?.rowCount; chunk = await result.fetchChunk()) {
     for (let row = 0; row < chunk.rowCount; row++) {
-      if (!page.add(chunk.convertRowValues(row, toCell))) return page.outcome(columns);
+      if (!page.add(chunk.convertRowValues(row, toCell))) return page.outcome(columns, changed);
     }
   }
-  return page.outcome(columns);
+  // The driver ends a stream that fails midway as if it were complete. This is the only trace.
+  if (isStreaming && !result.isStreaming)
+    throw sqlError('The query failed after its first rows. With ORDER BY added, DuckDB will say why');
+  return page.outcome(columns, changed);
 }
 
 /** Runs one statement on a connection that is closed afterwards, which also ends a read's transaction. */

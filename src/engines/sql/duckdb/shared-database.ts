@@ -61,18 +61,12 @@ export class SharedDatabase {
     await Promise.all(this.running);
     signal.throwIfAborted();
     this.close();
-    this.open = { ...(await openDatabase(request, signal)), profile };
-    if (!request.profile.sandbox && this.attachments.length > 0) {
-      const connection = await this.open.instance.connect();
-      // One that fails now shows as a missing table in the call that needs it.
-      for (const sql of this.attachments) await connection.run(sql).catch(() => undefined);
-      connection.closeSync();
-    }
+    this.open = { ...(await openDatabase(request, this.attachments, signal)), profile };
     return this.open;
   }
 
   private async execute(database: OpenDatabase, request: RunRequest, signal: AbortSignal): Promise<Outcome> {
-    const failure = database.initFailures[request.ownInit];
+    const failure = database.initFailures[request.own];
     if (failure) throw initFailed(failure);
     const { statement, profile } = request;
     const run = async (): Promise<Outcome> => {

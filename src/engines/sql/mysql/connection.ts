@@ -112,7 +112,7 @@ class MysqlConnection implements ServerConnection {
   private async begin({ isRead, maxRows }: Statement, timeoutSecs: number): Promise<void> {
     const [timeout, unit] = this.isMariaDb ? ['max_statement_time', 1] : ['max_execution_time', 1000];
     this.hasOwnTimeout ??= Number(await this.valueOf(`@@${timeout}`)) > 0;
-    const limits = [`sql_select_limit = ${isRead ? maxRows + 1 : 'DEFAULT'}`];
+    const limits = ['autocommit = 1', `sql_select_limit = ${isRead ? maxRows + 1 : 'DEFAULT'}`];
     if (!this.hasOwnTimeout) limits.push(`${timeout} = ${timeoutSecs * unit}`);
     const steps = [`SET SESSION ${limits.join(', ')}`];
     if (isRead) steps.push('SET SESSION TRANSACTION READ ONLY', 'START TRANSACTION READ ONLY');
@@ -134,12 +134,15 @@ class MysqlConnection implements ServerConnection {
   private fetch(options: mysql.QueryOptions, { isRead, maxRows }: Statement): Promise<Outcome> {
     const page = new Page(maxRows);
     let fields: Field[] | undefined;
-    let changed: number | undefined;
+    // With RETURNING, the server sends rows and no count.
+    const isChange = /^(?:insert|replace|delete|update)\b/i.test(options.sql);
+    let changed = isChange ? 0 : undefined;
     let resultSets = 0;
     let surplus = 0;
     const fetched = new Promise<void>((resolve, reject) => {
       this.failRunning = reject;
       const takeRow = (row: unknown[]): void => {
+        if (isChange) changed = (changed ?? 0) + 1;
         // A procedure may return several sets of rows, of which a page holds the first.
         if (resultSets > 1) page.hasMore = true;
         else if (page.add(row.map((value, index) => cellOf(value, fields?.[index] as Field)))) return;

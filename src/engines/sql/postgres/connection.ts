@@ -11,15 +11,18 @@ import { Exchange, type RowShape } from './exchange.js';
 const { BOOL, INT4, INT8, NUMERIC, TEXT } = pg.types.builtins;
 const INFERRED = 0;
 const MAX_PREPARED = 500;
+/** The driver holds each row whole, and a value past the longest string would end this process. */
+const MAX_RECEIVED_BYTES = 256 * 1024 * 1024;
 const bindAndRun = (statement: string): Buffer => Buffer.concat([serialize.bind({ statement }), serialize.execute()]);
 
 const STATE = {
   readOnly: '25006',
   unknownParameterType: '42P18',
   badText: '22P02',
-  /** The table has changed, or a pooler or `DEALLOCATE` has dropped the prepared statement. */
-  stalePlan: ['0A000', '26000'],
 };
+
+/** The table has changed, or a pooler has dropped the prepared statement. Both are found before anything runs. */
+const STALE_PLAN_ROUTINES = ['RevalidateCachedQuery', 'FetchPreparedStatement'];
 
 /** The type that the value would have as a literal. Text takes its type from where it stands. */
 function typeOf(value: BoundValue): number {
@@ -42,6 +45,7 @@ class PostgresConnection implements ServerConnection {
   private readonly prepared = new Map<string, Prepared>();
   /** For each declared statement, the positions whose type the server cannot infer, as in `$1 IS NULL`. */
   private readonly textPositions = new Map<Statement['pieces'], Set<number>>();
+  private receivedBytes = 0;
   private hasOwnTimeout: boolean | undefined;
 
   constructor(private readonly client: pg.Client) {
@@ -50,11 +54,29 @@ class PostgresConnection implements ServerConnection {
     });
   }
 
+  async connect(): Promise<void> {
+    await this.client.connect();
+    const { stream } = this.client.connection;
+    stream.on('data', (chunk: Buffer) => {
+      this.receivedBytes += chunk.length;
+      if (this.receivedBytes > MAX_RECEIVED_BYTES)
+        stream.destroy(
+          new ToolError(
+            'too_large',
+            'The result is over 256 MB.',
+            'Select less. If this was a write, check whether it took effect.',
+          ),
+        );
+    });
+    await this.script('SET DateStyle = ISO; SET bytea_output = hex');
+  }
+
   async script(sql: string): Promise<void> {
     await this.client.query(sql);
   }
 
   async run(statement: Statement, timeoutSecs: number): Promise<Outcome> {
+    this.receivedBytes = 0;
     const asText = this.textPositions.get(statement.pieces);
     const types = statement.values.map((value, index) => typeOf(value) || (asText?.has(index) ? TEXT : INFERRED));
     for (let isFirst = true; ; isFirst = false) {
@@ -63,14 +85,14 @@ class PostgresConnection implements ServerConnection {
         return await this.attempt(statement, types, timeoutSecs);
       } catch (error) {
         if (error instanceof ToolError) throw error;
-        if (!(error instanceof pg.DatabaseError) || /^(?:08|57P)/.test(error.code ?? '')) {
+        if (!(error instanceof pg.DatabaseError) || /^(?:080|57P)/.test(error.code ?? '')) {
           this.isReusable = false;
           throw connectionLost(error, statement);
         }
         // What was prepared in the failed exchange may not exist.
         this.prepared.clear();
         if (statement.isRead) await this.client.query('ROLLBACK');
-        const isStale = isFirst && STATE.stalePlan.includes(error.code ?? '');
+        const isStale = isFirst && STALE_PLAN_ROUTINES.includes(error.routine ?? '');
         if (!isStale && !this.retype(error, statement, types)) throw explained(error, statement);
       }
     }
@@ -166,7 +188,6 @@ export async function connect(url: string): Promise<ServerConnection> {
     keepAlive: true,
   });
   const connection = new PostgresConnection(client);
-  await client.connect();
-  await connection.script('SET DateStyle = ISO; SET bytea_output = hex');
+  await connection.connect();
   return connection;
 }

@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import { serialize } from 'pg-protocol';
-import type { Column } from '../database.js';
+import { type Column, sqlError } from '../database.js';
 import { Page } from '../page.js';
 import { type CellReader, isJsonType, readerOf } from './cells.js';
 
@@ -71,7 +71,9 @@ export class Exchange implements pg.Submittable {
     this.resolve(this);
   }
 
-  handleCopyData(): void {}
+  handleCopyData(): void {
+    this.reject(sqlError('The rows of COPY TO STDOUT cannot be shown; use SELECT'));
+  }
 
   handlePortalSuspended(): void {}
 

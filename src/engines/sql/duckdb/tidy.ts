@@ -1,0 +1,46 @@
+// SQL compares and sorts text as text, so a column of amounts or dates must not stay text unnoticed.
+import { clip } from '../../../core/content.js';
+import { explain } from '../../../core/errors.js';
+import {
+  type ColumnOptions,
+  isMissing,
+  Misfit,
+  readDates,
+  readNumbers,
+  splitQuantity,
+} from '../../data-files/columns.js';
+
+type Row = Record<string, unknown>;
+
+export interface Tidied {
+  /** Set if the column's values were replaced. */
+  type?: 'number' | 'date';
+  note?: string;
+}
+
+function read(cells: string[], options: ColumnOptions): Tidied & { values?: unknown[] } {
+  const filled = cells.filter((cell) => !isMissing(cell));
+  if (filled.length === 0) return {};
+  const dates = readDates(cells, options);
+  if (!(dates instanceof Misfit)) return { type: 'date', values: dates };
+  const currency = splitQuantity(filled.find((cell) => /\p{Sc}/u.test(cell)) ?? '')?.unit;
+  const amounts = currency ? readNumbers(cells, options, true) : undefined;
+  if (Array.isArray(amounts)) return { type: 'number', values: amounts, note: `is in ${currency}.` };
+  const stray = filled.filter((cell) => splitQuantity(cell)?.unit !== '');
+  if (stray.length === 0 || stray.length > filled.length / 3) return {};
+  return { note: `is text, and sorts as text, because of values such as ${JSON.stringify(clip(stray[0] ?? '', 40))}.` };
+}
+
+/** Turns a column of text into dates or amounts of money, in place, where all of it is one or the other. */
+export function tidyColumn(rows: Row[], name: string, locale: string | undefined): Tidied {
+  if (!rows.every((row) => typeof (row[name] ?? '') === 'string')) return {};
+  const cells = rows.map((row) => String(row[name] ?? '').trim());
+  const about = `Column ${JSON.stringify(name)}`;
+  try {
+    const { type, values, note } = read(cells, { name, locale, place: (index) => `row ${index + 1}` });
+    if (values) for (const [index, row] of rows.entries()) row[name] = values[index];
+    return { type, note: note && `${about} ${note}` };
+  } catch (error) {
+    return { note: `${explain(error)} Until then it is text.` };
+  }
+}
