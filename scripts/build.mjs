@@ -34,6 +34,36 @@ const BUNDLED = [
   'zod',
 ];
 
+/** Leaves out of start-up what it would parse and never run: zod's fifty languages, and the SDK's own copy of ajv. */
+const REPLACED = [
+  {
+    filter: /\/locales\/index\.js$/,
+    within: '/zod/',
+    contents: "export { default as en } from 'zod/v4/locales/en.js';",
+  },
+  {
+    filter: /^@modelcontextprotocol\/server\/_shims$/,
+    within: '/@modelcontextprotocol/server/',
+    // The SDK validates with it only in helpers that we do not call.
+    contents: "export { default as process } from 'node:process'; export class DefaultJsonSchemaValidator {}",
+  },
+];
+
+const leaner = {
+  name: 'leaner',
+  setup(bundler) {
+    for (const [index, { filter, within }] of REPLACED.entries()) {
+      bundler.onResolve({ filter }, ({ importer }) =>
+        importer.replaceAll('\\', '/').includes(within) ? { path: String(index), namespace: 'leaner' } : undefined,
+      );
+    }
+    bundler.onLoad({ filter: /./, namespace: 'leaner' }, ({ path }) => ({
+      contents: REPLACED[path].contents,
+      resolveDir: '.',
+    }));
+  },
+};
+
 rmSync('dist', { recursive: true, force: true });
 
 const node = await build({
@@ -42,6 +72,7 @@ const node = await build({
   chunkNames: 'chunks/[name]-[hash]',
   bundle: true,
   splitting: true,
+  plugins: [leaner],
   format: 'esm',
   platform: 'node',
   target: 'node20.19',

@@ -1,5 +1,8 @@
 import { getProxyForUrl } from 'proxy-from-env';
-import { Agent, type Dispatcher, fetch, ProxyAgent, type RequestInit } from 'undici';
+import type { Dispatcher, RequestInit } from 'undici';
+// The package's index would also load its fetch, WebSocket and mocks, which slows every first call.
+import Agent from 'undici/lib/dispatcher/agent.js';
+import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
 import { ToolError } from '../../core/errors.js';
 import { merged } from '../../core/merged.js';
 import type { Cancellation } from '../../core/tool.js';
@@ -64,6 +67,7 @@ export class Net {
   /** A `fetch` for a library that streams from an origin of the config. It reaches no other origin. */
   fetchFrom(origin: string): (url: string | URL, init?: object) => Promise<Response> {
     return async (url, init) => {
+      const { fetch } = await import('undici');
       if (new URL(url).origin !== origin)
         throw new ToolError(BLOCKED, `${origin} points to another host.`, 'The operator can configure that host.');
       const dispatcher = this.dispatcherFor('trusted', this.hasProxy ? getProxyForUrl(String(url)) : '');
