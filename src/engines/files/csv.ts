@@ -6,7 +6,7 @@ const FORMULA_START = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 const NUMBER = /^[+-]?(?:\d[\d.,]*|\.\d+)(?:e[+-]?\d+)?%?$/i;
 
 /** A cell's text, with an apostrophe before what a spreadsheet would run as a formula. A signed number stays a number. */
-export function inertCell(value: unknown): string {
+function inertCell(value: unknown): string {
   const text = toText(value);
   return FORMULA_START.test(text) && !NUMBER.test(text) ? `'${text}` : text;
 }
