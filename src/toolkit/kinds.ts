@@ -7,6 +7,7 @@ const siteTool = async (): Promise<Kind> => (await import('../tools/site/site-to
 
 /** What may follow `kind:` in a tool file. */
 export const KINDS: KindTable = {
+  pdf_tool: async () => (await import('../tools/reading/pdf-tool.js')).pdfTool,
   site_tool: siteTool,
   rest_tool: siteTool,
   state_tool: async () => (await import('../tools/state/state-tool.js')).stateTool,
@@ -33,6 +34,9 @@ export const BUILTINS: KindTable = {
   tts: async () => (await import('../tools/sound/tts.js')).tts,
   audio_mixer: async () => (await import('../tools/sound/audio-mixer.js')).audioMixer,
   plan_task: async () => (await import('../tools/plan/plan-task.js')).planTask,
+  open_url: async () => (await import('../tools/reading/open-url.js')).openUrl,
+  web_fetch: async () => (await import('../tools/reading/open-url.js')).webFetch,
+  research: async () => (await import('../tools/reading/research.js')).research,
   memory: async () => (await import('../tools/memory/memory-tools.js')).memoryTools,
   use_tool: async () => (await import('../tools/discovery/use-tool.js')).useTool,
   search_tools: async () => (await import('../tools/discovery/search-tools.js')).searchTools,

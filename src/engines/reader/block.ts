@@ -24,6 +24,10 @@ export interface Block {
   rows?: string[][];
   /** The page of a PDF, from 1. */
   page?: number;
+  /** In a page that hides nearly all its text until its scripts run. It is read, but cannot be cited. */
+  isHidden?: boolean;
+  /** An article's headline, which opens its Markdown but is no part of its plain text. */
+  isTitle?: boolean;
 }
 
 export const plainText = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join('\n\n');

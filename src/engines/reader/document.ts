@@ -8,6 +8,14 @@ export interface Link {
   text: string;
   /** The paragraph, item or row that holds it. */
   context: string;
+  /** Marked by the page as leading to its next part. */
+  isNext: boolean;
+}
+
+/** A page that was read without the style sheets that it links to. */
+export interface Unstyled {
+  html: string;
+  sheets: string[];
 }
 
 interface Parts {
@@ -18,6 +26,7 @@ interface Parts {
   blocks: readonly Block[];
   main?: readonly Block[];
   outline?: Outline;
+  unstyled?: Unstyled;
   pages?: number;
   notes?: string[];
   findLinks?(): Link[];
@@ -34,6 +43,7 @@ export class Document {
   readonly main: readonly Block[];
   /** The shape of an HTML page. */
   readonly outline: Outline | undefined;
+  readonly unstyled: Unstyled | undefined;
   /** How many pages a PDF has. */
   readonly pages: number | undefined;
   /** What a reader should know about how it was read. */
@@ -47,6 +57,7 @@ export class Document {
     this.blocks = parts.blocks;
     this.main = parts.main ?? parts.blocks;
     this.outline = parts.outline;
+    this.unstyled = parts.unstyled;
     this.pages = parts.pages;
     this.notes = parts.notes ?? [];
     this.findLinks = parts.findLinks;
@@ -54,7 +65,7 @@ export class Document {
 
   /** The main content as plain text. */
   get text(): string {
-    return plainText(this.main);
+    return plainText(this.main.filter(({ isTitle }) => !isTitle));
   }
 
   /** The main content as Markdown, without the targets of links. */

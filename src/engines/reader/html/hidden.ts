@@ -1,8 +1,11 @@
 // Finds text that a person cannot see, as far as the markup and its own style sheets tell.
+import { textWithin } from './tables.js';
 import type { Element, Tree } from './tree.js';
 
 const declaration = (pattern: string): RegExp =>
   new RegExp(`(?:^|[;\\s])(?:${pattern})\\s*(?:!\\s*important\\s*)?(?:;|$)`, 'i');
+
+const MIN_VEILED_CHARS = 2000;
 
 const HIDES = declaration(
   [
@@ -109,25 +112,34 @@ const setsOwnStyle = (node: Element | string): boolean =>
 /** React streams a page as hidden parts, each of which an inline script moves into place. */
 const isStreamedPart = ({ attributes }: Element): boolean => /^S:[\da-f]+$/.test(attributes.id ?? '');
 
-/** Takes hidden elements out of the tree, and returns how many characters they held. */
-export function removeHidden(tree: Tree): number {
+/**
+ * Takes hidden elements out of the tree. One that holds most of a scripted page stays, and is returned:
+ * it is the page itself, which its scripts reveal.
+ */
+export function removeHidden(tree: Tree): Element | undefined {
   const rules = rulesOf(tree.styles);
   const isUnstyled =
-    !tree.hasLinkedStyles && !tree.styles.some((sheet) => /background[^;}]*:(?!\s*(?:#fff|white))/.test(sheet));
-  let removed = 0;
-  const prune = (element: Element): void => {
-    const { children } = element;
+    tree.sheets.length === 0 && !tree.styles.some((sheet) => /background[^;}]{0,20}:(?!\s*(?:#fff|white))/.test(sheet));
+  const removed: { element: Element; index: number; chars: number }[] = [];
+  const prune = ({ children }: Element): void => {
     for (let index = 0; index < children.length; index++) {
-      const child = children[index] as Element | string;
-      if (typeof child === 'string' || child.children.length === 0) continue;
-      if (isHidden(child, styleOf(child, rules), isUnstyled)) {
-        removed += charsIn(child);
+      const element = children[index] as Element | string;
+      if (typeof element === 'string' || element.children.length === 0) continue;
+      if (isHidden(element, styleOf(element, rules), isUnstyled)) {
+        removed.push({ element, index, chars: charsIn(element) });
         children[index] = '';
-      } else prune(child);
+      } else prune(element);
     }
   };
   prune(tree.root);
-  return removed;
+  tree.hiddenText = removed.map(({ element }) => textWithin(element)).join('\n');
+  const [largest] = removed.sort((a, b) => b.chars - a.chars);
+  if (!tree.hasScripts || !largest || largest.chars < MIN_VEILED_CHARS || largest.chars < charsIn(tree.root))
+    return undefined;
+  const { element, index } = largest;
+  (element.parent as Element).children[index] = element;
+  prune(element);
+  return element;
 }
 
 /** What a page offers in place of scripts is its text only if it has little other. */

@@ -11,8 +11,8 @@ const NAMES = {
   article: '<article>',
   form: '<form> <fieldset>',
   control: '<button> <label> <tab> <tablist> btn button cta toggle actions toolbar controls',
-  figure: '<figure> <figcaption> caption credit credits photo image img gallery video media',
-  quote: '<blockquote> quote tweet embed',
+  caption: '<figcaption> caption credit credits cutline',
+  figure: '<figure> photo image img gallery video',
   menuName: 'nav navbar navigation menu menus submenu megamenu dropdown topbar masthead skip',
   footerName: 'footer foot colophon copyright legal disclaimer disclosure',
   sidebarName: 'sidebar side rail aside secondary widget widgets',
@@ -88,6 +88,7 @@ export const PHRASES = {
   elsewhere:
     /related|also (?:like|read|bought|viewed)|(?:read|see) (?:also|more|next)|recommended|similar|popular|trending|latest|recent|more (?:from|stories|on|in)|might|about the author/,
   discussion: /comments?\b|reviews?\b|repl(?:y|ies)\b|responses?\b/,
+  shopping: /shipping|delivery|returns?\b|refund|checkout|cart\b|in stock|sold out|payment|financing|rewards|warranty/,
   price: /[$€£¥₹]\s?\d|\d\s?(?:[€₽]|usd|eur|kr)/,
   date: /\b(?:19|20)\d\d\b|\d:\d\d|\bago\b/,
 };

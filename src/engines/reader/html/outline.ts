@@ -9,7 +9,7 @@ interface Range {
 }
 
 /** A value of each block, which can be summed over any range of blocks at once. */
-export class Tally {
+class Tally {
   private readonly sums: Float64Array;
 
   constructor(count: number, value: (index: number) => number) {
@@ -28,11 +28,13 @@ export class Tally {
 }
 
 /** What an element takes over from its ancestors. */
-export interface Ancestry {
+interface Ancestry {
   /** For each group of names, the share of the page's text that lies outside the nearest element so named. */
   named: Float32Array;
   /** The groups that name the element, or an ancestor that holds less than half of the page. */
   names: number;
+  /** The groups that name it or any ancestor. */
+  allNames: number;
   /** The nearest element that is one of several alike, and how many those are. */
   card: Element | undefined;
   cards: number;
@@ -41,10 +43,12 @@ export interface Ancestry {
 /** Parts of a page that are about the site, not the page. */
 export const FURNITURE = bitsOf('navigation', 'footer', 'menuName', 'footerName', 'overlay');
 const SIDE_MATTER = FURNITURE | bitsOf('aside', 'comments', 'related');
+/** Tags and roles, which are to be believed whatever their size. A class on a large element, such as `has-sidebar`, is not. */
+const LANDMARKS = bitsOf('navigation', 'footer', 'aside');
 const PHRASE_PATTERNS = Object.values(PHRASES);
 const PHRASE_CHARS = 240;
 
-export const phraseBit = (name: keyof typeof PHRASES): number => 1 << Object.keys(PHRASES).indexOf(name);
+const phraseBit = (name: keyof typeof PHRASES): number => 1 << Object.keys(PHRASES).indexOf(name);
 
 export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
@@ -105,7 +109,7 @@ export class Outline {
     if (!ancestry) {
       ancestry = element.parent
         ? this.inherit(element, this.ancestryOf(element.parent))
-        : { named: new Float32Array(NAME_GROUPS.length), names: 0, card: undefined, cards: 0 };
+        : { named: new Float32Array(NAME_GROUPS.length), names: 0, allNames: 0, card: undefined, cards: 0 };
       this.ancestries.set(element, ancestry);
     }
     return ancestry;
@@ -123,10 +127,15 @@ export class Outline {
     const share = this.chars.within(element) / this.total;
     const named = own === 0 ? inherited.named : inherited.named.slice();
     for (let group = 0; own >>> group; group++) if ((own >>> group) & 1) named[group] = 1.01 - share;
-    const names = share < 0.5 ? inherited.names | own : inherited.names;
-    return alike < 3
-      ? { named, names, card: inherited.card, cards: inherited.cards }
-      : { named, names, card: element, cards: alike };
+    const names = inherited.names | (share < 0.5 ? own : own & LANDMARKS);
+    const allNames = inherited.allNames | own;
+    return {
+      named,
+      names,
+      allNames,
+      card: alike < 3 ? inherited.card : element,
+      cards: alike < 3 ? inherited.cards : alike,
+    };
   }
 
   private siblingsLike(element: Element): number {

@@ -10,17 +10,20 @@ import { BLOCK_TAGS } from './tags.js';
 import { closest, type Element, findAll, parseTree, type Tree } from './tree.js';
 
 /** The visible text of a page and its shape. */
-export function outlineOf(html: string): Outline {
+export function outlineOf(html: string, linkedStyles: readonly string[] = []): Outline {
   const tree = parseTree(html);
-  tree.hiddenChars = removeHidden(tree);
+  tree.styles.unshift(...linkedStyles);
+  const veiled = removeHidden(tree);
   settleNoscript(
     tree.root,
     findAll(tree.root, ({ tag }) => tag === 'noscript'),
   );
-  return new Outline(tree, toBlocks(tree.root));
+  const blocks = toBlocks(tree.root);
+  if (veiled) for (const block of blocks.slice(veiled.from, veiled.to)) block.isHidden = true;
+  return new Outline(tree, blocks);
 }
 
-export function anchorText(anchor: Element): string {
+function anchorText(anchor: Element): string {
   const { title, 'aria-label': label } = anchor.attributes;
   const image = findAll(anchor, ({ tag }) => tag === 'img')[0];
   return collapseSpace(textWithin(anchor)) || collapseSpace(label ?? title ?? image?.attributes.alt ?? '');
@@ -36,7 +39,12 @@ function linksOf({ root }: Tree, base: URL): Link[] {
     const holder = closest(anchor.parent, ({ tag }) => BLOCK_TAGS.has(tag) && tag !== 'td') ?? root;
     if (!contexts.has(holder))
       contexts.set(holder, holder.to - holder.from > 1 ? '' : collapseSpace(textWithin(holder)));
-    return { url, text: anchorText(anchor), context: contexts.get(holder) ?? '' };
+    return {
+      url,
+      text: anchorText(anchor),
+      context: contexts.get(holder) ?? '',
+      isNext: anchor.attributes.rel === 'next',
+    };
   });
 }
 
@@ -44,13 +52,15 @@ export function readHtml(html: string, url: URL): Document {
   const outline = outlineOf(html);
   const { tree, blocks } = outline;
   const base = URL.parse(tree.base ?? '', url.href) ?? url;
+  const sheets = tree.sheets.flatMap((href) => webAddress(href, base) ?? []);
   return new Document({
     format: 'html',
     title: collapseSpace(tree.title) || (blocks[outline.headline]?.text ?? ''),
     base,
     blocks,
-    main: mainContent(outline),
+    ...mainContent(outline),
     outline,
+    unstyled: sheets.length > 0 ? { html, sheets } : undefined,
     findLinks: () => linksOf(tree, base),
   });
 }

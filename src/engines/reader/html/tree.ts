@@ -24,10 +24,13 @@ export interface Tree {
   /** The text of style sheets and of JSON-LD scripts. */
   styles: string[];
   linkedData: string[];
-  /** How much text `removeHidden` took out. */
-  hiddenChars: number;
+  /** What `removeHidden` took out. */
+  hiddenText: string;
+  /** Whether it has few different `class` attributes. Pages from a publishing system have many times more. */
+  hasPlainMarkup: boolean;
   hasScripts: boolean;
-  hasLinkedStyles: boolean;
+  /** The addresses of linked style sheets, as written. */
+  sheets: string[];
   hasPasswordField: boolean;
 }
 
@@ -40,7 +43,11 @@ const OPAQUE = new Set(
 /** Deeper elements become siblings, as in browsers, so that walking the tree cannot overflow the stack. */
 const MAX_DEPTH = 400;
 const MAX_OPEN_ELEMENTS = 5000;
+const MAX_PLAIN_CLASS_LISTS = 30;
 const MAX_ELEMENTS = 500_000;
+
+/** Often left unclosed, which does no harm in a browser that runs scripts but would swallow the rest of the page here. */
+const TRACKING_FRAME = /<noscript>\s*<iframe\b[^<]*<\/noscript>/g;
 
 function newElement(tag: string, attributes: Record<string, string>, parent?: Element): Element {
   return { tag, attributes, parent, children: [], depth: parent ? parent.depth + 1 : 0, from: 0, to: 0, images: 0 };
@@ -50,20 +57,24 @@ function tooComplex(what: string): ToolError {
   return new ToolError('too_large', `The page has ${what}.`, 'Look for a smaller page with the same content.');
 }
 
+const isForScreens = ({ media = '' }: Record<string, string>): boolean => /^(?:all|screen|)$/.test(media);
+
 function noteTag(tree: Tree, tag: string, attributes: Record<string, string>): void {
   if (tag === 'meta') {
     const name = attributes.property ?? attributes.name;
     if (name && attributes.content) tree.meta.set(name.toLowerCase(), attributes.content);
   } else if (tag === 'base') tree.base ??= attributes.href;
   else if (tag === 'script') tree.hasScripts ||= !attributes.type?.includes('json');
-  else if (tag === 'link') tree.hasLinkedStyles ||= attributes.rel === 'stylesheet';
+  else if (tag === 'link' && attributes.rel === 'canonical') tree.meta.set('canonical', attributes.href ?? '');
+  else if (tag === 'link' && attributes.rel === 'stylesheet' && isForScreens(attributes))
+    tree.sheets.push(attributes.href ?? '');
   else if (tag === 'input') tree.hasPasswordField ||= attributes.type === 'password';
 }
 
 function noteOpaque(tree: Tree, { tag, attributes, parent }: Element, text: string): void {
   if (tag === 'title') tree.title ||= text;
   else if (tag === 'script') tree.linkedData.push(text);
-  else if (parent?.tag !== 'noscript' && /^(?:all|screen|)$/.test(attributes.media ?? '')) tree.styles.push(text);
+  else if (parent?.tag !== 'noscript' && isForScreens(attributes)) tree.styles.push(text);
 }
 
 export function parseTree(html: string): Tree {
@@ -75,14 +86,16 @@ export function parseTree(html: string): Tree {
     meta: new Map(),
     styles: [],
     linkedData: [],
-    hiddenChars: 0,
+    hiddenText: '',
+    hasPlainMarkup: true,
     hasScripts: false,
-    hasLinkedStyles: false,
+    sheets: [],
     hasPasswordField: false,
   };
   const open: Element[] = [];
   let current = root;
   let count = 0;
+  const classLists = new Set<string | undefined>();
   let opaque: { element: Element; openTags: number; text: string | undefined } | undefined;
 
   const parser = new Parser({
@@ -92,6 +105,7 @@ export function parseTree(html: string): Tree {
         throw tooComplex(`elements nested over ${MAX_OPEN_ELEMENTS} deep`);
       if (opaque) return void opaque.openTags++;
       noteTag(tree, tag, attributes);
+      tree.hasPlainMarkup &&= classLists.add(attributes.class).size <= MAX_PLAIN_CLASS_LISTS;
       const parent = current.depth < MAX_DEPTH ? current : (current.parent ?? root);
       const element = newElement(tag, attributes, parent);
       if (OPAQUE.has(tag) && !(tag === 'template' && 'shadowrootmode' in attributes)) {
@@ -122,7 +136,7 @@ export function parseTree(html: string): Tree {
       }
     },
   });
-  parser.end(html);
+  parser.end(html.replace(TRACKING_FRAME, ''));
   return tree;
 }
 

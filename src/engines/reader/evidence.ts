@@ -1,0 +1,228 @@
+// What a session has read, cited and failed to read. It lives in the store, encrypted, so that any process can check a quote.
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { digest } from '../../core/digest.js';
+import type { Collection, Collections } from '../../core/store.js';
+import type { ToolContext } from '../../core/tool.js';
+import type { Runtime } from '../runtime.js';
+import { type Block, collapseSpace, plainText } from './block.js';
+import { Document, type Unstyled } from './document.js';
+import { styledBlocks } from './linked-styles.js';
+import { findQuote, sentenceAround } from './quotes.js';
+import { textFragmentLink } from './text-fragment.js';
+
+const KEPT = { ttlMs: 7 * 24 * 60 * 60_000 };
+const TRACKING = /^(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|srsltid|igshid|mc_[ce]id|_ga|_gl)$/i;
+
+/** A page that was read. */
+export interface Source {
+  /** After redirects. */
+  url: string;
+  title: string;
+  format: Document['format'];
+  pages?: number;
+  chars: number;
+  /** Of the main content. */
+  hash: string;
+  fetchedAt: string;
+  status: number;
+  method: 'http' | 'browser';
+  isPaywalled: boolean;
+  addressesAi: boolean;
+  /** The page's own words, such as "showing 1-5 of 13". */
+  paging?: string;
+  notes: string[];
+}
+
+export interface Citation {
+  url: string;
+  /** The page's own words, with whatever an ellipsis skipped. */
+  quote: string;
+  link: string;
+  page?: number;
+  isStale: boolean;
+}
+
+export interface Gap {
+  url: string;
+  code: string;
+  reason: string;
+}
+
+/** How a page differs from its last reading. */
+export interface Change {
+  holding: number;
+  stale: number;
+}
+
+export type Verdict =
+  | { verdict: 'NOT READ'; gap: Gap | undefined }
+  | { verdict: 'NOT VERIFIED'; fault: string; closest: string | undefined }
+  | { verdict: 'VERIFIED'; citation: Citation; sentence: string };
+
+type StoredBlock = Block & { isMain: boolean };
+
+/** An address without what does not change the page: its fragment, credentials and tracking parameters. */
+export function pageAddress(address: string): string {
+  const url = URL.parse(address);
+  if (!url) return address;
+  // A fragment that is a route does change it.
+  url.hash = /^#!?\//.test(url.hash) ? (url.hash.split(':~:')[0] as string) : '';
+  url.username = '';
+  url.password = '';
+  for (const name of [...url.searchParams.keys()]) if (TRACKING.test(name)) url.searchParams.delete(name);
+  return url.href;
+}
+
+const keyOf = (address: string): string => digest(pageAddress(address)).slice(0, 32);
+
+const packed = (html: string): string => deflateRawSync(html, { level: 1 }).toString('base64');
+
+const unpacked = (base64: string): string => inflateRawSync(Buffer.from(base64, 'base64')).toString();
+
+const citable = (blocks: readonly Block[]): Block[] =>
+  blocks.filter(({ isHidden }) => !isHidden).map((block) => ({ ...block, text: block.text.normalize() }));
+
+function pageAt(blocks: readonly Block[], offset: number): number | undefined {
+  let end = 0;
+  return blocks.find(({ text }) => {
+    end += text.length + 2;
+    return offset < end;
+  })?.page;
+}
+
+/** The stored form keeps what any format has, and leaves out the elements of HTML. */
+function storedBlocks({ blocks, main }: Document): StoredBlock[] {
+  const inMain = new Set(main);
+  return blocks.map((block) => {
+    const { kind, text, marks, level, prefix, indent, language, rows, page, isHidden, isTitle } = block;
+    return {
+      kind,
+      text,
+      marks,
+      level,
+      prefix,
+      indent,
+      language,
+      rows,
+      page,
+      isHidden,
+      isTitle,
+      isMain: inMain.has(block),
+    };
+  });
+}
+
+type Shelf = 'sources' | 'texts' | 'aliases' | 'citations' | 'gaps' | 'unstyled' | 'visits';
+
+export class Evidence {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly context: ToolContext,
+  ) {}
+
+  /** Keeps a reading under its address and the one asked for, and checks earlier citations against it. */
+  async record(requested: string, source: Source, document: Document): Promise<Change | undefined> {
+    const key = keyOf(source.url);
+    const { vault, store } = this.runtime;
+    const text = vault.seal({ base: document.base.href, blocks: storedBlocks(document) });
+    const unstyled = document.unstyled && { ...document.unstyled, html: packed(document.unstyled.html) };
+    return store.transaction(`evidence ${key}`, async (within) => {
+      const earlier = await this.get<Source>('sources', key, within);
+      await this.shelf('texts', within).set(key, text, KEPT);
+      await (unstyled ? this.put('unstyled', key, unstyled, within) : this.shelf('unstyled', within).delete(key));
+      await this.put('sources', key, source, within);
+      for (const alias of new Set([key, keyOf(requested)])) {
+        await this.shelf('aliases', within).set(alias, key, KEPT);
+        await this.shelf('gaps', within).delete(alias);
+      }
+      if (!earlier) return undefined;
+      const change = { holding: 0, stale: 0 };
+      let hasLostOne = false;
+      for (const entry of await this.shelf('citations', within).list({ prefix: key })) {
+        const citation = vault.open<Citation>(entry.value);
+        const isStale = 'fault' in findQuote(citation.quote, plainText(citable(document.blocks)));
+        hasLostOne ||= isStale && !citation.isStale;
+        change[isStale ? 'stale' : 'holding']++;
+        await this.put('citations', entry.key, { ...citation, isStale }, within);
+      }
+      return earlier.hash !== source.hash || hasLostOne ? change : undefined;
+    });
+  }
+
+  recordGap(address: string, code: string, reason: string): Promise<void> {
+    return this.put('gaps', keyOf(address), { url: pageAddress(address), code, reason } satisfies Gap);
+  }
+
+  setVisited(address: string): Promise<void> {
+    return this.put('visits', 'last', address);
+  }
+
+  lastVisited(): Promise<string | undefined> {
+    return this.get('visits', 'last');
+  }
+
+  /** The last reading of a page. */
+  async recall(address: string): Promise<{ source: Source; document: Document } | undefined> {
+    const key = await this.shelf('aliases').get(keyOf(address));
+    const source = key && (await this.get<Source>('sources', key));
+    const text = key && (await this.get<{ base: string; blocks: StoredBlock[] }>('texts', key));
+    if (!source || !text) return undefined;
+    const { blocks } = text;
+    const main = blocks.filter(({ isMain }) => isMain);
+    return { source, document: new Document({ ...source, base: new URL(text.base), blocks, main }) };
+  }
+
+  async cite(address: string, quote: string): Promise<Verdict> {
+    const reading = await this.recall(address);
+    if (!reading) return { verdict: 'NOT READ', gap: await this.get<Gap>('gaps', keyOf(address)) };
+    const blocks = citable(await this.visibleBlocks(reading.source.url, reading.document));
+    const page = plainText(blocks);
+    const finding = findQuote(quote, page);
+    if ('fault' in finding) return { verdict: 'NOT VERIFIED', ...finding };
+    const span = { start: finding.spans[0]?.start ?? 0, end: finding.spans.at(-1)?.end ?? 0 };
+    if (/[.。]\s*["”»]?$/.test(quote) && /[.。]/.test(page[span.end] ?? '')) span.end++;
+    const { url } = reading.source;
+    const citation = {
+      url,
+      quote: collapseSpace(page.slice(span.start, span.end)),
+      link: textFragmentLink(url, page, span),
+      page: pageAt(blocks, span.start),
+      isStale: false,
+    };
+    await this.put('citations', keyOf(url) + digest(citation.quote), citation);
+    return { verdict: 'VERIFIED', citation, sentence: sentenceAround(page, span) };
+  }
+
+  async all(): Promise<{ sources: Source[]; citations: Citation[]; gaps: Gap[] }> {
+    const sources = (await this.list<Source>('sources')).sort((a, b) => a.fetchedAt.localeCompare(b.fetchedAt));
+    const paywalls = sources
+      .filter(({ isPaywalled }) => isPaywalled)
+      .map(({ url }) => ({ url, code: 'paywall', reason: 'Paywall: only the free part was read.' }));
+    return { sources, citations: await this.list('citations'), gaps: [...(await this.list<Gap>('gaps')), ...paywalls] };
+  }
+
+  /** Linked style sheets can hide text too. They are fetched only once a page is cited. */
+  private async visibleBlocks(url: string, document: Document): Promise<readonly Block[]> {
+    const unstyled = await this.get<Unstyled>('unstyled', keyOf(url));
+    return unstyled
+      ? styledBlocks(this.runtime, { ...unstyled, html: unpacked(unstyled.html) }, this.context)
+      : document.blocks;
+  }
+
+  private shelf(name: Shelf, within: Collections = this.runtime.store): Collection<string> {
+    return within.collection(this.context.session, 'evidence', name);
+  }
+
+  private async get<T>(name: Shelf, key: string, within?: Collections): Promise<T | undefined> {
+    const sealed = await this.shelf(name, within).get(key);
+    return sealed === undefined ? undefined : this.runtime.vault.open<T>(sealed);
+  }
+
+  private put(name: Shelf, key: string, value: unknown, within?: Collections): Promise<void> {
+    return this.shelf(name, within).set(key, this.runtime.vault.seal(value), KEPT);
+  }
+
+  private async list<T>(name: Shelf): Promise<T[]> {
+    return (await this.shelf(name).list()).map(({ value }) => this.runtime.vault.open<T>(value));
+  }
+}

@@ -1,0 +1,165 @@
+// Finds a quote in a text. Typography may differ; words, numbers and sense may not.
+import { clip } from '../../core/content.js';
+import { collapseSpace } from './block.js';
+import { sentencesOf } from './sentences.js';
+
+export const MIN_QUOTE_CHARS = 12;
+const MIN_PIECE_CHARS = 4;
+const MAX_SKIPPED_CHARS = 300;
+const LEAST_LIKENESS = 0.35;
+
+const UNSEEN = '\u200b';
+const ELLIPSIS = /\s*[[(]?(?:\. ?\. ?\.)[\])]?\s*/;
+const MARKDOWN =
+  /\]\([^\s()]*(?:\([^\s()]*\))?\)|\[(?=[^[\]]*\]\()|`+|(?<![\p{L}\p{N}*_])[*_]+(?=\S)|(?<=[^\s*_])[*_]+(?![\p{L}\p{N}*_])|^ *(?:(?:#{1,6}|[-*>]|\d{1,2}\.) )+|^[ |]*---[ |-]*$|(?<=\p{L})[-‐‑](?=\p{L})/gmu;
+const VARIANTS: [RegExp, string][] = [
+  [/\p{Cf}/u, ''],
+  [/[\s|]/, ' '],
+  [/["‘’‚‛“”„‟«»‹›′″ʼ]/, "'"],
+  [/[\p{Pd}−]/u, '-'],
+];
+const NEGATION = String.raw`(?<![\p{L}\p{N}])(?:not|no|non|never|neither|nor|none|cannot|without|hardly|\p{L}+n['’]t|не|ни|нет|без|никогда|нельзя|nicht|kein\p{L}*|pas|nunca)(?![\p{L}\p{N}])|[不没沒未无無非]`;
+const HAS_NEGATION = new RegExp(NEGATION, 'iu');
+const AFTER_NEGATION = new RegExp(`(?:${NEGATION})[^\\S\\n]?-?$`, 'iu');
+const BEFORE_NEGATION = /^ (?:not|never)\b(?! only)/i;
+/** Letters of scripts that put spaces between words. */
+const SPACED = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]`;
+const INSIDE_WORD = new RegExp(`^(?:${SPACED}){2}`, 'u');
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export type Finding = { spans: Span[] } | { fault: string; closest: string | undefined };
+
+const folds = new Map<string, string>();
+
+function foldCharacter(character: string): string {
+  let folded = folds.get(character);
+  if (folded === undefined) {
+    // Ligatures, wide forms and the ellipsis become plain letters. Superscripts stay, since 10² is not 102.
+    const plain = /[…\ufb00-\ufeff\uff00-\uffef]/.test(character) ? character.normalize('NFKC') : character;
+    folded =
+      VARIANTS.find(([pattern]) => pattern.test(plain))?.[1] ?? plain.toLowerCase().replace('ё', 'е').replace('ς', 'σ');
+    folds.set(character, folded);
+  }
+  return folded;
+}
+
+/** The text without case, Markdown and typographic variants, and where in the original each character came from. */
+function fold(original: string): { text: string; origins: number[] } {
+  const unmarked = original.replace(MARKDOWN, (markup) => UNSEEN.repeat(markup.length));
+  const characters: string[] = [];
+  const origins: number[] = [];
+  for (let at = 0; at < unmarked.length; at++) {
+    const folded = foldCharacter(unmarked[at] as string);
+    if (folded === '' || (folded === ' ' && (characters.at(-1) ?? ' ') === ' ')) continue;
+    characters.push(folded);
+    for (let count = 0; count < folded.length; count++) origins.push(at);
+  }
+  return { text: characters.join(''), origins };
+}
+
+/** Why these words, though they are on the page, do not say there what they say alone. */
+function distortion(page: string, { start, end }: Span): string | undefined {
+  const before = page.slice(Math.max(0, start - 20), start);
+  const after = page.slice(end, end + 20);
+  const cutsNumber =
+    (/\d/.test(page[start] ?? '') && /(?:\d[.,:/]?|(?:^|[\s(])[-−.])$/.test(before)) ||
+    (/\d/.test(page[end - 1] ?? '') &&
+      /^(?:[.,:/]?\d|[ \u202f]\d{3}\b| ?(?:%|[万亿千²³]|thousand|[mb]illion|trillion|тыс|млн|млрд))/.test(after));
+  if (cutsNumber) return 'it cuts a number short';
+  const cutsWord =
+    [start, end].some((at) => at > 0 && INSIDE_WORD.test(page.slice(at - 1, at + 1))) || /^['’]t\b/.test(after);
+  if (cutsWord) return 'it begins or ends inside a word';
+  const endsInWord = /\p{L}/u.test(page[end - 1] ?? '');
+  if (AFTER_NEGATION.test(before) || (endsInWord && BEFORE_NEGATION.test(after))) return 'it leaves out a negation';
+  return undefined;
+}
+
+function omission(skipped: string): string | undefined {
+  if (skipped.length > MAX_SKIPPED_CHARS || skipped.includes('\n\n')) return 'its ellipsis joins distant passages';
+  return HAS_NEGATION.test(skipped) ? 'its ellipsis leaves out a negation' : undefined;
+}
+
+const trigramsOf = (text: string): Set<string> => new Set(Array.from(text.slice(2), (_, at) => text.slice(at, at + 3)));
+
+/** The sentence most like the quote, by the share of trigrams that they have in common. */
+function closestTo(quote: string, page: string): string | undefined {
+  const wanted = trigramsOf(quote.toLowerCase());
+  let [closest, most]: [string | undefined, number] = [undefined, LEAST_LIKENESS];
+  for (const sentence of page.split('\n\n').flatMap((block) => sentencesOf(collapseSpace(block), 400))) {
+    const offered = trigramsOf(sentence.toLowerCase());
+    const shared = [...offered].filter((trigram) => wanted.has(trigram)).length;
+    const likeness = (2 * shared) / (wanted.size + Math.min(offered.size, 2 * wanted.size));
+    if (likeness > most) [closest, most] = [sentence.trim(), likeness];
+  }
+  return closest;
+}
+
+/** A span with the rest of its first and last sentence. */
+export function sentenceAround(page: string, { start, end }: Span): string {
+  const before =
+    page
+      .slice(Math.max(0, start - 300), start + 1)
+      .split('\n\n')
+      .at(-1) ?? '';
+  const after = page.slice(end - 1, end + 300).split('\n\n')[0] ?? '';
+  const [opening = '', closing = ''] = [sentencesOf(before, 400).at(-1), sentencesOf(after, 400)[0]];
+  return collapseSpace(opening.slice(0, -1) + page.slice(start, end) + closing.slice(1));
+}
+
+const trimmed = (folded: string): string => folded.replace(/^(?:[ ']|\.{3})+|(?<![ '.,;:。])[ '.,;:。]+$/g, '');
+
+export function isTooShort(quote: string): boolean {
+  const { text } = fold(quote);
+  // A CJK character says as much as two or three letters.
+  const weight = text
+    .split(ELLIPSIS)
+    .join('')
+    .trim()
+    .replace(/[\u3040-\ud7ff]/g, '..').length;
+  return weight < MIN_QUOTE_CHARS || !/[\p{L}\p{N}]/u.test(text);
+}
+
+/** Where a quote stands in a page whose blocks are set apart by empty lines: one span for each piece between ellipses. */
+export function findQuote(quote: string, page: string): Finding {
+  const { text, origins } = fold(page);
+  const wanted = trimmed(fold(quote.normalize()).text);
+  let refusal: { fault: string; closest: string } | undefined;
+  const spanAt = (at: number, piece: string): Span => ({
+    start: origins[at] as number,
+    end: (origins[at + piece.length - 1] as number) + 1,
+  });
+
+  /** Every sound place of each piece in turn, each with the pieces before it. */
+  const follow = (chains: Span[][] | undefined, piece: string): Span[][] => {
+    const found: Span[][] = [];
+    let last = -1;
+    for (let at = text.indexOf(piece); at >= 0; at = text.indexOf(piece, at + 1)) {
+      const span = spanAt(at, piece);
+      while (chains && (chains[last + 1]?.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= span.start) last++;
+      const chain = chains ? chains[last] : [];
+      if (!chain) continue;
+      const fault = (chain.length > 0 && omission(page.slice(chain.at(-1)?.end, span.start))) || distortion(page, span);
+      if (fault) refusal ??= { fault, closest: clip(sentenceAround(page, span), 600) };
+      else found.push([...chain, span]);
+    }
+    return found;
+  };
+
+  const pieces = wanted.split(ELLIPSIS).map(trimmed).filter(Boolean);
+  // The page itself may hold the ellipsis.
+  const [whole] = follow(undefined, wanted);
+  if (whole) return { spans: whole };
+  if (pieces.length > 1 && pieces.some((piece) => piece.length < MIN_PIECE_CHARS))
+    return {
+      fault: `each piece around an ellipsis needs ${MIN_PIECE_CHARS} characters`,
+      closest: closestTo(quote, page),
+    };
+  const [spans] = pieces.reduce(follow, undefined as Span[][] | undefined) ?? [];
+  return spans
+    ? { spans }
+    : (refusal ?? { fault: 'the page does not have these words', closest: closestTo(quote, page) });
+}

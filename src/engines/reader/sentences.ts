@@ -1,0 +1,29 @@
+import { head } from '../../core/content.js';
+
+/** A stop before a capital, unless it ends an initial or a short title, or a CJK stop. */
+const BOUNDARY =
+  /(?<=[.!?]["'”’»)\]]? )(?<!(?:^|[\s.(])(?:\p{L}|Mrs?|Ms|Dr|St|No|vs|Jr|Prof|Fig)\. )(?=["'“‘«(]?[\p{Lu}\d])|(?<=[。！？；][”」）]?)(?![”」）])/u;
+
+/** Splits after a comma or a space, so that no part is longer than `max`. */
+function shorten(sentence: string, max: number): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  while (sentence.length - start > max) {
+    const window = head(sentence.slice(start, start + max + 1), max);
+    const lastOf = (...marks: string[]): number =>
+      Math.max(...marks.map((mark) => window.lastIndexOf(mark) + mark.length));
+    const end = [lastOf(', ', '; ', '，', '},'), lastOf(' ', '\n', ',')].find((at) => at > max / 3) ?? window.length;
+    parts.push(window.slice(0, end));
+    start += end;
+  }
+  return [...parts, sentence.slice(start)];
+}
+
+/** The sentences of a text, none longer than `max`. Joined, they are the text again. */
+export function sentencesOf(text: string, max: number): string[] {
+  return text.split(BOUNDARY).flatMap((sentence) => shorten(sentence, max));
+}
+
+export function linesOf(text: string, max: number): string[] {
+  return text.split(/(?<=\n)/).flatMap((line) => shorten(line, max));
+}
