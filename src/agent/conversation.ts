@@ -1,4 +1,5 @@
 import type { LanguageModelV3ReasoningPart, LanguageModelV3TextPart, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import type { VisualBlock } from '../core/result.js';
 import type { Collection } from '../core/store.js';
 import type { Runtime } from '../engines/runtime.js';
 import { nothingSpent, type Spent } from './budget.js';
@@ -62,6 +63,7 @@ export const textOf = ({ parts }: ModelTurn): string =>
 /** One conversation of one user with one agent, kept encrypted. */
 export class ConversationFile {
   private readonly entries: Collection<string>;
+  private readonly blocks: Collection<string>;
   private writing: Promise<void> = Promise.resolve();
 
   constructor(
@@ -70,11 +72,22 @@ export class ConversationFile {
     private readonly id: string,
   ) {
     this.entries = runtime.store.collection({ user }, 'conversations', runtime.settings.name);
+    this.blocks = runtime.store.collection({ user }, 'conversation-blocks', runtime.settings.name, id);
   }
 
   async read(): Promise<Conversation | undefined> {
     const sealed = await this.entries.get(this.id);
     return sealed === undefined ? undefined : this.runtime.vault.open<Conversation>(sealed);
+  }
+
+  /** Blocks can be large, so they are kept apart from what is written at every step. */
+  keepBlocks(callId: string, blocks: readonly VisualBlock[]): Promise<void> {
+    return this.blocks.set(callId, this.runtime.vault.seal(blocks), { ttlMs: KEPT_MS });
+  }
+
+  async blocksOf(callId: string): Promise<VisualBlock[] | undefined> {
+    const sealed = await this.blocks.get(callId);
+    return sealed === undefined ? undefined : this.runtime.vault.open<VisualBlock[]>(sealed);
   }
 
   /** Writes go one after another, so that an older state never lands on a newer. */

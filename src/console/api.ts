@@ -8,6 +8,8 @@ export const API: Readonly<Record<string, Handler>> = {
   'GET /api/status': status,
   'GET /api/tools': listTools,
   'POST /api/call': callTool,
+  'POST /api/chat': async (request) => (await import('./api/chat.js')).chat(request),
+  'POST /api/chat-history': async (request) => (await import('./api/chat.js')).chatHistory(request),
   'GET /api/calls': listCalls,
   'POST /api/answer': answer,
   'POST /api/export': exportBlock,

@@ -4,6 +4,7 @@ import type { AgentEvent, RunOptions, RunResult } from '../../agent/types.js';
 import type { AskHandler } from '../../core/asking.js';
 import { clip } from '../../core/content.js';
 import { toText } from '../../core/json.js';
+import { blockText } from '../../engines/visual/text.js';
 import { EXIT, type ExitStatus, harmless, print, tell, write } from '../output.js';
 import { askInTerminal, hasTerminal } from '../terminal.js';
 import type { ToolkitFlags } from '../toolkit-flags.js';
@@ -45,12 +46,7 @@ function noticesOf({ type, message, payload }: AgentEvent): string[] {
     case 'tool_progress':
       return [`  ${oneLine(message)}`];
     case 'tool_completed':
-      return [
-        `✓ ${message}`,
-        ...(payload.result.visual ?? []).map(
-          (block) => `  ${block.type}: ${block.path ?? block.link ?? block.title ?? ''}`,
-        ),
-      ];
+      return [`✓ ${message}`, ...(payload.result.visual ?? []).map(blockText)];
     case 'tool_failed':
       return [`✗ ${oneLine(`${message}: ${payload.error}`)}`];
     case 'planning_started':

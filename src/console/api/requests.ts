@@ -14,7 +14,9 @@ const answerBody = z.object({
 
 export async function pendingFor(request: ApiRequest): Promise<AskRequest[]> {
   const pending = await request.kit.questions.pending();
-  return pending.filter(({ user, tool }) => user === request.principal.user && maySee(request, tool));
+  // A tool that this agent does not have is a sub-agent's.
+  const reachedBy = (tool: string): string => (request.kit.tool(tool) ? tool : 'delegate');
+  return pending.filter(({ user, tool }) => user === request.principal.user && maySee(request, reachedBy(tool)));
 }
 
 export async function answer(request: ApiRequest): Promise<object> {
