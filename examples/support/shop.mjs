@@ -7,7 +7,8 @@ const orders = new Map([
 ]);
 
 const server = createServer((request, response) => {
-  const reply = (status, body) => response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
+  const reply = (status, body) =>
+    response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
   const [, id, refund] = /^\/orders\/(\d+)(\/refund)?$/.exec(request.url) ?? [];
   const order = orders.get(id);
   if (!order) return reply(404, { error: 'There is no such order.' });
@@ -17,4 +18,6 @@ const server = createServer((request, response) => {
   }
   return reply(200, order);
 });
-server.listen(Number(process.argv[2] ?? 8760), '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}`));
+server.listen(Number(process.argv[2] ?? 8760), '127.0.0.1', () =>
+  console.log(`http://127.0.0.1:${server.address().port}`),
+);

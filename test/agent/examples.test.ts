@@ -20,19 +20,39 @@ async function copyExample(name: string, ...script: Script) {
 
 test('research verifies a true quote and refuses an invented one', async () => {
   const fact = 'Venus turns once on its axis every 243 Earth days.';
-  const site = await startUpstream(() => `<title>Venus</title><main><h1>Venus</h1><p>${fact} ${'It is the second planet from the Sun. '.repeat(20)}</p></main>`);
+  const site = await startUpstream(
+    () =>
+      `<title>Venus</title><main><h1>Venus</h1><p>${fact} ${'It is the second planet from the Sun. '.repeat(20)}</p></main>`,
+  );
   const url = `${site.origin}/venus`;
   const quotes = calling(['cite', { url, quote: fact }], ['cite', { url, quote: 'Venus has three small moons.' }]);
-  const { options } = await copyExample('research', calling(['read', { url }]), quotes, calling(['evidence', {}]), '243 Earth days.');
-  const run = await runCli(['run', '-c', 'agent.yaml', '--allow-host', site.host, `How long is a day, by ${url}?`], options);
+  const { options } = await copyExample(
+    'research',
+    calling(['read', { url }]),
+    quotes,
+    calling(['evidence', {}]),
+    '243 Earth days.',
+  );
+  const run = await runCli(
+    ['run', '-c', 'agent.yaml', '--allow-host', site.host, `How long is a day, by ${url}?`],
+    options,
+  );
   expect(run).toMatchObject({ status: 0, stdout: '243 Earth days.\n' });
   expect(run.stderr.match(/^[✓✗] \w+/gmu)?.sort()).toEqual(['✓ cite', '✓ evidence', '✓ read', '✗ cite']);
   expect((await runCli(['call', '-c', 'agent.yaml', 'evidence'], options)).stdout).toContain('243 Earth days');
 });
 
 test('analyst queries the CSV file and charts the result', async () => {
-  const query = calling(['sales', { sql: 'SELECT region, sum(revenue) AS revenue FROM sales GROUP BY region ORDER BY revenue DESC' }]);
-  const { options } = await copyExample('analyst', query, calling(['show', { source: { tool: 'sales' }, as: 'bar' }]), 'North leads.');
+  const query = calling([
+    'sales',
+    { sql: 'SELECT region, sum(revenue) AS revenue FROM sales GROUP BY region ORDER BY revenue DESC' },
+  ]);
+  const { options } = await copyExample(
+    'analyst',
+    query,
+    calling(['show', { source: { tool: 'sales' }, as: 'bar' }]),
+    'North leads.',
+  );
   const { status, stdout } = await runCli(['run', '-c', 'agent.yaml', '--json', 'Chart revenue by region'], options);
   const northRows = readFileSync(join(options.cwd, 'sales.csv'), 'utf8').match(/North.*/g) ?? [];
   const north = northRows.reduce((sum, row) => sum + Number(row.split(',').at(-1)), 0);
@@ -51,8 +71,10 @@ test('support consults its sub-agent, and refunds only after approval', async ()
   );
   const shop = spawnCommand(process.execPath, ['shop.mjs', '0'], options);
   const SHOP_URL = await vi.waitUntil(() => shop.output.stdout.trim(), WAIT);
-  const statusOfOrder = async () => ((await (await fetch(`${SHOP_URL}/orders/1001`)).json()) as { status: string }).status;
-  const run = () => runCli(['run', '-c', 'agent.yaml', 'My kettle from order 1001 leaks'], { ...options, env: { SHOP_URL } });
+  const statusOfOrder = async () =>
+    ((await (await fetch(`${SHOP_URL}/orders/1001`)).json()) as { status: string }).status;
+  const run = () =>
+    runCli(['run', '-c', 'agent.yaml', 'My kettle from order 1001 leaks'], { ...options, env: { SHOP_URL } });
   expect([(await run()).status, await statusOfOrder()]).toEqual([3, 'delivered']);
 
   const approve = spawnInTerminal(['approve'], options);

@@ -67,7 +67,8 @@ export class Net {
   /** A `fetch` for a library that streams from an origin of the config. It reaches no other origin. */
   fetchFrom(origin: string): (url: string | URL, init?: object) => Promise<Response> {
     return async (url, init) => {
-      const { fetch } = await import('undici');
+      // Bundled, a CommonJS package has only a default export.
+      const { fetch } = (await import('undici')).default;
       if (new URL(url).origin !== origin)
         throw new ToolError(BLOCKED, `${origin} points to another host.`, 'The operator can configure that host.');
       const dispatcher = this.dispatcherFor('trusted', this.hasProxy ? getProxyForUrl(String(url)) : '');
