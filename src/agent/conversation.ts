@@ -1,5 +1,5 @@
 import type { LanguageModelV3ReasoningPart, LanguageModelV3TextPart, SharedV3ProviderOptions } from '@ai-sdk/provider';
-import type { VisualBlock } from '../core/result.js';
+import type { ToolResult, VisualBlock } from '../core/result.js';
 import type { Collection } from '../core/store.js';
 import type { Runtime } from '../engines/runtime.js';
 import { nothingSpent, type Spent } from './budget.js';
@@ -16,10 +16,12 @@ export interface CallRecord {
   state?: 'running' | 'waiting';
   /** The ids of the questions that it waits on. */
   requests?: string[];
+  /** The results of the calls that it has made so far. */
+  inner?: Record<string, ToolResult>;
   result?: { success: boolean; content: string };
 }
 
-export interface UserTurn {
+interface UserTurn {
   role: 'user';
   text: string;
   /** Written by the loop, as a plan is, and not by the user. */

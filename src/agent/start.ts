@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { digest } from '../core/digest.js';
 import { ConfigError } from '../core/errors.js';
+import type { Collection } from '../core/store.js';
 import type { Toolkit } from '../toolkit/toolkit.js';
 import { ConversationFile, newConversation } from './conversation.js';
 import { connectModel } from './model/connect.js';
@@ -19,6 +21,10 @@ interface Start {
 /** As long as its question stays open. */
 const PAUSED_MS = 24 * 60 * 60_000;
 
+/** The conversations of paused runs that were given no name, by their prompts. */
+export const pausedRuns = ({ runtime, settings }: Toolkit, user: string): Collection<string> =>
+  runtime.store.collection({ user }, 'paused-runs', settings.name);
+
 /**
  * Finds the conversation and runs on it, while no other process does. As with a tool call that waits for a person,
  * repeating a paused run's prompt goes on with that run.
@@ -29,7 +35,7 @@ export async function startRun({ kit, prompt, options, emit, delegation }: Start
   const model = await connectModel(options.model, runtime);
   const { user, id: session } = kit.session(options);
   const agent = kit.settings.name;
-  const paused = runtime.store.collection<string>({ user }, 'paused-runs', agent);
+  const paused = pausedRuns(kit, user);
   const keyOf = (text: string | undefined, inSession: string): string =>
     digest(inSession, text, delegation?.parent?.callId);
   const named = options.conversation === null ? undefined : (options.conversation ?? options.session);
@@ -51,7 +57,9 @@ export async function startRun({ kit, prompt, options, emit, delegation }: Start
       await save();
       if (named === undefined) await paused.set(keyOf(prompt, session), id, { ttlMs: PAUSED_MS });
     };
-    const signal = options.signal ?? new AbortController().signal;
+    // Each of a turn's parallel calls listens to it.
+    const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+    setMaxListeners(0, signal);
     const run = new Run({
       kit,
       model,

@@ -7,6 +7,7 @@ import { CHECK_BEFORE_REPEAT, OUTCOME_UNKNOWN } from '../engines/net/retry.js';
 import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
 import { failure, readArguments } from './arguments.js';
 import type { CallRecord } from './conversation.js';
+import { replayingInnerCalls } from './inner-calls.js';
 import type { Emit } from './types.js';
 
 /** What the calls of a turn need from their run. */
@@ -122,7 +123,9 @@ export class TurnCalls {
       this.ask(call, request, isMoot, mayAsk && (options.onAsk ?? true));
     const onProgress: CallOptions['onProgress'] = ({ message }) =>
       message && emit('tool_progress', message, this.about(call));
-    const result = refusal ?? (await kit.call(call.name, args, { ...options, onAsk, onProgress }));
+    const result =
+      refusal ??
+      (await kit.call(call.name, args, { ...options, onAsk, onProgress, intercept: replayingInnerCalls(call) }));
     const isPaused = call.requests.length > 0 && (result.error?.code === WAITING_FOR_PERSON || signal.aborted);
     if (isPaused) return;
     for (const id of call.requests) {
@@ -181,7 +184,7 @@ export class TurnCalls {
   private settle(call: CallRecord, result: ToolResult): void {
     const { emit, receive } = this.scope;
     call.result = { success: result.success, content: receive(call, result) };
-    call.state = call.requests = undefined;
+    call.state = call.requests = call.inner = undefined;
     this.wasRefused ||= result.error?.code === 'denied';
     if (result.error) emit('tool_failed', call.name, { ...this.about(call), error: result.error.message, result });
     else emit('tool_completed', call.name, { ...this.about(call), output: result.content, result });

@@ -52,7 +52,10 @@ export function createProgram(): Command {
         '--session <id>',
         'the session, whose conversation goes on (default: a new conversation in the session cli)',
       )
-      .option('--resume [id]', "go on with a saved conversation (default: the session's)");
+      .option(
+        '--resume [id]',
+        "go on with a saved conversation (default: the session's, or for run the one that waits)",
+      );
 
   withAgentFlags(program.command('run [prompt...]'))
     .description('have the built-in agent work on a prompt, or on stdin if that is -')

@@ -24,6 +24,8 @@ export interface Caller {
   demandsApproval?(tool: Tool, effect: Effect): ApprovalNeed;
   /** The caller's own object, for tools that know it. An agent run passes itself to `delegate` so. */
   carried?: object;
+  /** Stands between the tool and each call that it makes. */
+  intercept?(name: string, args: unknown, proceed: () => Promise<ToolResult>): Promise<ToolResult>;
 }
 
 /** The part of a caller that holds in another toolkit too. */
@@ -97,8 +99,10 @@ export class Call implements ToolContext {
   };
 
   readonly call = async (name: string, args: unknown, options?: { whole?: boolean }): Promise<ToolResult> => {
-    const caller = { ...this.caller, signal: undefined, answerWithinMs: undefined };
-    const result = await this.pipeline.call(name, args, caller, { parent: this, whole: options?.whole });
+    const caller = { ...this.caller, signal: undefined, answerWithinMs: undefined, intercept: undefined };
+    const proceed = (): Promise<ToolResult> =>
+      this.pipeline.call(name, args, caller, { parent: this, whole: options?.whole });
+    const result = await (this.caller.intercept?.(name, args, proceed) ?? proceed());
     this.finished ??= new WeakSet();
     if (!options?.whole) this.finished.add(result);
     return result;

@@ -173,6 +173,7 @@ export class Toolkit {
         permits: this.permitsOf(options),
         demandsApproval,
         carried,
+        intercept: options.intercept,
       });
     } catch (error) {
       return Promise.resolve(resultOf(outputOfError(error), `Error: ${explain(error)}`, this.runtime.secrets));

@@ -39,6 +39,19 @@ describe('in the library', () => {
     expect(await kit.questions.pending()).toEqual([]);
   });
 
+  test('a script that paused does not repeat the calls that it had made', async () => {
+    let count = 0;
+    const next = tool('next', () => `${++count}`, { effect: 'write', approval: 'never' });
+    const script = "print(tool('next'), tool('next'), tool('ask_user', {question: 'Which?'}), tool('next'))";
+    const { agent, server } = await openAgent([calling(['run', { script }]), 'Done'], {
+      tools: ['run', 'ask_user', next],
+    });
+    const { status, conversation } = await agent.run('Go');
+    await agent.resume(conversation, { onAsk: () => 'Red' });
+    expect([status, count]).toEqual(['waiting', 3]);
+    expect(server.results()[0]).toContain('1 2 The user answered: Red 3');
+  });
+
   test('nothing after a review runs before it is approved, or at all if it is refused', async () => {
     const wipe = vi.fn(() => 'wiped');
     const step = calling(['human_review', { summary: 'Wipe it', risk: 'high' }], ['wipe', {}]);
@@ -78,6 +91,7 @@ async function startShop(...script: Script) {
 describe('toolrig run', () => {
   test.each([
     ['the printed command', (stderr: string) => /To go on: toolrig (.*)/.exec(stderr)?.[1]?.split(' ') ?? []],
+    ['--resume alone', (_stderr: string, first: string[]) => [...first.slice(0, -1), '--resume']],
     ['the same command', (_stderr: string, first: string[]) => first],
   ])('with no terminal exits 3, and %s goes on without repeating a call', async (_way, next) => {
     const { server, config, home, paths } = await startShop(

@@ -3,6 +3,7 @@ import { clip, outside, withoutFences } from '../../core/content.js';
 import { digest } from '../../core/digest.js';
 import { ConfigError, ToolError } from '../../core/errors.js';
 import type { ToolContext, ToolOutput } from '../../core/tool.js';
+import { missingDependencies } from '../../engines/process/dependencies.js';
 import type { Runtime } from '../../engines/runtime.js';
 import type { Toolkit, ToolkitOptions } from '../../toolkit/toolkit.js';
 import { Lineage } from '../lineage.js';
@@ -89,6 +90,8 @@ export async function runSubAgent(
   let kit: Toolkit | undefined;
   try {
     kit = await openChild(agent, runtime, load);
+    const missing = await missingDependencies(kit.settings);
+    if (missing.length > 0) throw new ConfigError(missing.join('\n'));
     const options = {
       user: context.user,
       session: sessionOf(agent, context),

@@ -63,9 +63,16 @@ function explainEnd({ status, error, pending, conversation }: RunResult, flags: 
   for (const { id, message } of pending)
     tell(`Waiting for a person: ${message}\nTo answer, in a terminal: toolrig approve ${id}`);
   const quoted = (word: string): string => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
-  const repeated = (['config', 'user'] as const).flatMap((name) => (flags[name] ? [`--${name}`, flags[name]] : []));
+  // The store's URL is left out, since it may hold a password.
+  const repeated = [
+    ...(['config', 'user'] as const).flatMap((name) => (flags[name] ? [`--${name}`, flags[name]] : [])),
+    ...(flags.allowHost ?? []).flatMap((host) => ['--allow-host', host]),
+    ...(flags.allowPrivate ? ['--allow-private'] : []),
+  ];
   if (status !== 'completed')
-    tell(`The run is saved. To go on: toolrig run ${[...repeated, '--resume', conversation].map(quoted).join(' ')}`);
+    tell(
+      `The run is saved. To go on${flags.store ? ', with the same --store' : ''}: toolrig run ${[...repeated, '--resume', conversation].map(quoted).join(' ')}`,
+    );
 }
 
 export const exitStatusOf = ({ status }: RunResult): ExitStatus =>
