@@ -1,11 +1,13 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { parseExactJson } from '../../core/json.js';
 import { termsOf } from '../rank/terms.js';
+import type { Engine } from '../runtime.js';
 import type { Chunk } from './chunks.js';
+import { Database } from './database.js';
 import { type Condition, documentTestOf } from './filters.js';
-import { type ArchiveDocument, badArchive, DATABASE_FILE, type Database, readMeta } from './format.js';
+import { type ArchiveDocument, badArchive, DATABASE_FILE, readMeta } from './format.js';
 import { select } from './selection.js';
 import { Snapshot } from './snapshot.js';
 
@@ -48,9 +50,10 @@ function documentAt(database: Database, number: number): Omit<ArchiveDocument, '
   return { id, title, url: url ?? undefined, fields: parseExactJson(fields) as ArchiveDocument['fields'] };
 }
 
-/** Reads an archive. The file is opened for each call, so the folder may be replaced or added to at any time. */
+/** Reads an archive. Its folder may be replaced or added to at any time. */
 export class Archive {
   private snapshot: Snapshot | undefined;
+  private opened: { file: string; database: Database } | undefined;
 
   constructor(private readonly folder: string) {}
 
@@ -63,12 +66,13 @@ export class Archive {
     return this.reading((database) => {
       const { token } = database.prepare('SELECT token FROM revision').get();
       if (!this.snapshot || this.snapshot.revision !== token) this.snapshot = new Snapshot(token, database);
-      const { documents } = this.snapshot;
+      const { documents, candidates } = this.snapshot;
       if (documents.length <= 1) return { hits: [], total: 0 };
       const columns = this.snapshot.columnsIn(database);
       const found = text === '' ? undefined : this.snapshot.score(database, queryTerms(text));
       const { chunks, total } = select({
         documents,
+        candidates,
         found,
         isGrouped: chunksPerDocument !== undefined || !found,
         tests: conditions.map((condition) => documentTestOf(condition, columns)),
@@ -107,19 +111,51 @@ export class Archive {
     });
   }
 
+  close(): void {
+    this.opened?.database.close();
+    this.opened = undefined;
+  }
+
+  private open(): Database {
+    const path = join(this.folder, DATABASE_FILE);
+    const { ino, birthtimeMs } = statSync(path);
+    const file = `${ino} ${birthtimeMs}`;
+    if (this.opened?.file !== file) this.close();
+    this.opened ??= { file, database: new Database(path, { readOnly: true, timeout: BUSY_WAIT_MS }) };
+    return this.opened.database;
+  }
+
   private reading<T>(work: (database: Database) => T): T {
     readMeta(this.folder);
-    let database: Database | undefined;
     try {
-      database = new DatabaseSync(join(this.folder, DATABASE_FILE), { readOnly: true, timeout: BUSY_WAIT_MS });
+      const database = this.open();
       database.exec('BEGIN');
-      return work(database);
+      try {
+        return work(database);
+      } finally {
+        database.exec('ROLLBACK');
+      }
     } catch (error) {
-      throw error instanceof ToolError
-        ? error
-        : badArchive(this.folder, `${DATABASE_FILE} is unreadable (${messageOf(error)})`);
-    } finally {
-      database?.close();
+      if (error instanceof ToolError) throw error;
+      this.close();
+      throw badArchive(this.folder, `${DATABASE_FILE} is unreadable (${messageOf(error)})`);
     }
   }
 }
+
+/** Tools that read the same folder share one connection. */
+class Archives {
+  private readonly byFolder = new Map<string, Archive>();
+
+  at(folder: string): Archive {
+    const archive = this.byFolder.get(folder) ?? new Archive(folder);
+    this.byFolder.set(folder, archive);
+    return archive;
+  }
+
+  close(): void {
+    for (const archive of this.byFolder.values()) archive.close();
+  }
+}
+
+export const archives: Engine<Archives> = () => new Archives();

@@ -1,19 +1,14 @@
-import { parseJson, toText } from '../../core/json.js';
+import { parseJson } from '../../core/json.js';
 import { parsePointer, valueAt } from '../values/pointer.js';
-import type { Database } from './format.js';
+import { comparable } from './comparable.js';
+import type { Database } from './database.js';
 
 const OWN_COLUMNS = ['id', 'title', 'url'];
-const BATCH_ROWS = 20_000;
+const BATCH_ROWS = 2000;
 
 const collator = new Intl.Collator('en', { numeric: true, sensitivity: 'base' });
 
-/** Numbers, also those written as text, come before other values. */
-function orderOf(value: unknown): number | string | undefined {
-  const text = toText(value).trim();
-  if (text === '') return undefined;
-  return Number.isNaN(Number(text)) ? text : Number(text);
-}
-
+/** Numbers come before other values. */
 function compareValues(a: number | string, b: number | string): number {
   if (typeof a === 'number') return typeof b === 'number' ? a - b : -1;
   return typeof b === 'number' ? 1 : collator.compare(a, b);
@@ -79,7 +74,7 @@ export class Column {
 
   private rankValues(): Float64Array {
     const present = this.values.flatMap((value, place) => {
-      const key = orderOf(value);
+      const key = comparable(value);
       return key === undefined ? [] : [{ key, place }];
     });
     const ranks = new Float64Array(this.values.length);

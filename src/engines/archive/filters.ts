@@ -2,6 +2,7 @@ import { ToolError } from '../../core/errors.js';
 import { isRecord, toText } from '../../core/json.js';
 import { asNumber, compare, FILTER_OPS, type FilterOp } from '../values/filter.js';
 import type { Column } from './column.js';
+import { comparable } from './comparable.js';
 
 export interface Condition {
   field: string;
@@ -72,11 +73,14 @@ function orderTest(op: FilterOp, condition: Condition): (actual: unknown) => boo
   const { value } = condition;
   if (!isDay(value)) {
     const wanted = numberOf(condition);
-    return (actual) => compare(op, actual, wanted);
+    return (actual) => compare(op, comparable(actual), wanted);
   }
   // ISO dates are in order as text. A day stands for all its times.
   const side = (actual: string): number => (actual.startsWith(value) ? 0 : actual < value ? -1 : 1);
-  return (actual) => isDay(actual) && compare(op, side(actual), 0);
+  return (actual) => {
+    const day = comparable(actual);
+    return isDay(day) && compare(op, side(day), 0);
+  };
 }
 
 /** Models also write a list as "a, b". */

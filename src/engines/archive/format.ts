@@ -1,10 +1,7 @@
 // The layout of an archive's folder. docs/feeds-and-archives.md describes it for other programs.
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { DatabaseSyncInstance } from '@photostructure/sqlite';
 import { codeOf, messageOf, ToolError } from '../../core/errors.js';
-
-export type Database = DatabaseSyncInstance;
 
 export const META_FILE = 'meta.json';
 export const DATABASE_FILE = 'archive.db';

@@ -1,6 +1,6 @@
 // FTS5 ranks a row at a time, which is too slow for a word that most documents hold. So its postings are read as arrays and scored here,
 // and those of common words are kept ready in `packed`. That table is only a shortcut: without it, the same arrays are read from the index.
-import type { Database } from './format.js';
+import type { Database } from './database.js';
 
 const COMMON_OCCURRENCES = 1000;
 const TITLE_WEIGHT = 2;
@@ -21,7 +21,7 @@ function packedAs(database: Database, name: string): Uint32Array | undefined {
   const bytes = database.prepare('SELECT numbers FROM packed WHERE name = ?').get(name)?.numbers as
     | Uint8Array
     | undefined;
-  return bytes && new Uint32Array(new Uint8Array(bytes).buffer);
+  return bytes && new Uint32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
 }
 
 /** One row of JSON crosses from SQLite far faster than many rows. */

@@ -3,6 +3,8 @@ import type { ChunkScores } from './snapshot.js';
 export interface Selection {
   /** By chunk number, its document's. A document's chunks are next to each other. */
   documents: Uint32Array;
+  /** Room for a number for each chunk. */
+  candidates: Uint32Array;
   /** Absent without a query, when every document matches. */
   found?: ChunkScores;
   /** Whether a document counts once, by its best chunk. */
@@ -23,8 +25,7 @@ interface Entry {
 const inOrder = (a: Entry, b: Entry): number => a.rank - b.rank || b.score - a.score || a.chunk - b.chunk;
 
 /** The matching chunks whose documents pass the tests. */
-function candidatesOf({ documents, found, tests, order }: Selection): Uint32Array {
-  const chunks = new Uint32Array(documents.length);
+function candidatesOf({ documents, candidates: chunks, found, tests, order }: Selection): Uint32Array {
   let [size, mostMatched] = [0, 1];
   for (let chunk = 0; chunk < documents.length; chunk++) {
     const document = documents[chunk] as number;

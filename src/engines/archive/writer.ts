@@ -1,22 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
 import { digest } from '../../core/digest.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { mapLeaves, stringifyJson } from '../../core/json.js';
 import { termsOf } from '../rank/terms.js';
 import { chunksOf } from './chunks.js';
-import {
-  type ArchiveDocument,
-  DATABASE_FILE,
-  type Database,
-  META_FILE,
-  type Meta,
-  readMeta,
-  SCHEMA,
-  writeMeta,
-} from './format.js';
+import { Database } from './database.js';
+import { type ArchiveDocument, DATABASE_FILE, META_FILE, type Meta, readMeta, SCHEMA, writeMeta } from './format.js';
 import { pack } from './postings.js';
 
 const LOCK_FILE = 'scrape.lock';
@@ -24,7 +15,7 @@ const COMMIT_EVERY_MS = 1000;
 
 /** The system frees SQLite's lock when its process ends, however it ends. */
 function lock(folder: string): Database {
-  const held = new DatabaseSync(join(folder, LOCK_FILE));
+  const held = new Database(join(folder, LOCK_FILE));
   try {
     held.exec('PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE');
     return held;
@@ -66,7 +57,6 @@ export class ArchiveWriter {
   readonly repeatedIds = new Map<string, number>();
   private readonly meta: Meta;
   private readonly held: Database;
-  private readonly statements = new Map<string, StatementSyncInstance>();
   /** Marks the documents that this pass over the source has seen. */
   private readonly run: number;
   private committedAt = Date.now();
@@ -80,17 +70,11 @@ export class ArchiveWriter {
     mkdirSync(folder, { recursive: true });
     this.held = lock(folder);
     this.noteProgress(false);
-    this.database = new DatabaseSync(join(folder, DATABASE_FILE), { timeout: 15_000 });
+    this.database = new Database(join(folder, DATABASE_FILE), { timeout: 15_000 });
     this.database.exec(
       `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; ${SCHEMA} BEGIN`,
     );
-    this.run = this.sql('SELECT coalesce(max(run), 0) + 1 AS run FROM documents').get().run;
-  }
-
-  sql(text: string): StatementSyncInstance {
-    const statement = this.statements.get(text) ?? this.database.prepare(text);
-    this.statements.set(text, statement);
-    return statement;
+    this.run = this.database.prepare('SELECT coalesce(max(run), 0) + 1 AS run FROM documents').get().run;
   }
 
   /** Adds or replaces a document. One whose id is taken is kept too, as `id#2`. */
@@ -99,52 +83,53 @@ export class ArchiveWriter {
     const hash = digest(title, url, text, fields).slice(0, 24);
     const { id, old } = this.placeFor(storable(document.id));
     if (old?.digest === hash) {
-      this.sql('UPDATE documents SET run = ? WHERE number = ?').run(this.run, old.number);
+      this.database.prepare('UPDATE documents SET run = ? WHERE number = ?').run(this.run, old.number);
       this.counts.unchanged++;
       return;
     }
     if (old) this.erase(old.number);
     this.hasChanged = true;
     const row = [old?.number ?? null, id, storable(title), url, stringifyJson(fields), this.source, hash, this.run];
-    const number = this.sql('INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)').run(...row).lastInsertRowid;
+    const number = this.database
+      .prepare('INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
+      .run(...row).lastInsertRowid;
     const titleTerms = termsOf(title);
     for (const [at, chunk] of chunksOf(storable(text)).entries()) {
       const above = chunk.heading === title ? titleTerms : [...titleTerms, ...termsOf(chunk.heading)];
       const body = termsOf(at === 0 ? `${chunk.text} ${wordsIn(fields)}` : chunk.text);
-      const added = this.sql('INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?)').run(
-        number,
-        above.length + body.length,
-        chunk.heading,
-        chunk.text,
-      );
-      this.sql('INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)').run(
-        added.lastInsertRowid,
-        above.join(' '),
-        body.join(' '),
-      );
+      const added = this.database
+        .prepare('INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?)')
+        .run(number, above.length + body.length, chunk.heading, chunk.text);
+      this.database
+        .prepare('INSERT INTO terms (rowid, title, body) VALUES (?, ?, ?)')
+        .run(added.lastInsertRowid, above.join(' '), body.join(' '));
     }
     this.counts[old ? 'updated' : 'added']++;
   }
 
   /** Spares a document that the source still has but that could not be read this time. */
   keep(id: string): void {
-    this.sql('UPDATE documents SET run = ? WHERE id = ? AND source = ?').run(this.run, id, this.source);
+    this.database.prepare('UPDATE documents SET run = ? WHERE id = ? AND source = ?').run(this.run, id, this.source);
   }
 
   remove(id: string): void {
-    this.removeAll(this.sql('SELECT number FROM documents WHERE id = ? AND source = ?').all(id, this.source));
+    this.removeAll(
+      this.database.prepare('SELECT number FROM documents WHERE id = ? AND source = ?').all(id, this.source),
+    );
   }
 
   /** After a whole pass over the source, drops what it no longer has. */
   removeUnseen(): void {
-    this.removeAll(this.sql('SELECT number FROM documents WHERE source = ? AND run <> ?').all(this.source, this.run));
+    this.removeAll(
+      this.database.prepare('SELECT number FROM documents WHERE source = ? AND run <> ?').all(this.source, this.run),
+    );
   }
 
   commit({ ifDue = false } = {}): void {
     if (ifDue && Date.now() - this.committedAt < COMMIT_EVERY_MS) return;
     if (this.hasChanged) {
       this.database.exec('DELETE FROM packed');
-      this.sql('UPDATE revision SET token = ?').run(randomUUID());
+      this.database.prepare('UPDATE revision SET token = ?').run(randomUUID());
     }
     this.database.exec('COMMIT; BEGIN');
     [this.hasChanged, this.committedAt] = [false, Date.now()];
@@ -158,7 +143,9 @@ export class ArchiveWriter {
       this.database.exec('COMMIT');
       Object.assign(
         this.meta,
-        this.sql('SELECT (SELECT count(*) FROM documents) AS documents, (SELECT count(*) FROM chunks) AS chunks').get(),
+        this.database
+          .prepare('SELECT (SELECT count(*) FROM documents) AS documents, (SELECT count(*) FROM chunks) AS chunks')
+          .get(),
       );
       this.noteProgress(isComplete);
       this.leaveOneFile();
@@ -173,7 +160,7 @@ export class ArchiveWriter {
   /** So that the archive can be read from a folder that is read-only. */
   private leaveOneFile(): void {
     try {
-      this.database.exec('PRAGMA journal_mode = DELETE');
+      this.database.exec('PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE');
     } catch {
       // A search has it open. It is whole in either mode.
     }
@@ -186,7 +173,7 @@ export class ArchiveWriter {
 
   private placeFor(wanted: string): { id: string; old?: { number: number; digest: string } } {
     for (let id = wanted; ; id = `${wanted}#${this.repeatedIds.get(wanted)}`) {
-      const old = this.sql('SELECT number, digest, source, run FROM documents WHERE id = ?').get(id);
+      const old = this.database.prepare('SELECT number, digest, source, run FROM documents WHERE id = ?').get(id);
       if (!old || (old.source === this.source && old.run !== this.run)) return { id, old };
       this.repeatedIds.set(wanted, (this.repeatedIds.get(wanted) ?? 1) + 1);
     }
@@ -198,9 +185,11 @@ export class ArchiveWriter {
   }
 
   private erase(number: number): void {
-    this.sql('DELETE FROM terms WHERE rowid IN (SELECT number FROM chunks WHERE document = ?)').run(number);
-    this.sql('DELETE FROM chunks WHERE document = ?').run(number);
-    this.sql('DELETE FROM documents WHERE number = ?').run(number);
+    this.database
+      .prepare('DELETE FROM terms WHERE rowid IN (SELECT number FROM chunks WHERE document = ?)')
+      .run(number);
+    this.database.prepare('DELETE FROM chunks WHERE document = ?').run(number);
+    this.database.prepare('DELETE FROM documents WHERE number = ?').run(number);
     this.hasChanged = true;
   }
 }

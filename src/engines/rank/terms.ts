@@ -49,6 +49,8 @@ function spacedTerms(word: string, keepStopWords: boolean): string[] {
 
 function termsOfWord(written: string, keepStopWords: boolean): string[] {
   const word = written.normalize('NFKC');
+  // The plain form may be several words, as 1⁄2 is.
+  if (word !== written) return termsOf(word, { keepStopWords });
   if (!HAS_UNSPACED.test(word)) return spacedTerms(word, keepStopWords);
   return word
     .split(UNSPACED_RUN)

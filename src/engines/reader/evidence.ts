@@ -161,6 +161,10 @@ export class Evidence {
     return this.get('visits', 'last');
   }
 
+  async closeGap(address: string): Promise<void> {
+    await this.shelf('gaps').delete(keyOf(address));
+  }
+
   /** The last reading of a page. */
   async recall(address: string): Promise<{ source: Source; document: Document } | undefined> {
     const key = await this.shelf('aliases').get(keyOf(address));

@@ -4,8 +4,10 @@ import { codeOf, explain, ToolError } from '../../core/errors.js';
 import { BLOCKED } from '../net/address-policy.js';
 import { type HttpResponse, headerOf } from '../net/http.js';
 import { requireOk } from '../net/response.js';
+import { pageAddress } from '../reader/evidence.js';
 import { readDocument } from '../reader/formats.js';
 import { manners } from '../reader/manners.js';
+import { isChallenge } from '../reader/notices.js';
 import type { Runtime } from '../runtime.js';
 import { Frontier, type Visit } from './frontier.js';
 import type { Ending, Job } from './job.js';
@@ -25,7 +27,6 @@ export interface CrawlOptions {
 
 const NOT_A_PAGE =
   /\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|wav|ogg|zip|t?gz|xz|bz2|7z|rar|exe|dmg|iso|apk|deb|rpm|whl)$/i;
-const TRACKING = /^(?:utm_\w+|fbclid|gclid|yclid)$/;
 const ROBOTS_META = /<meta\b[^<>]{0,300}\bname\s*=\s*["']?(?:robots|toolrig)\b[^<>]{0,300}>/gi;
 const REQUEST_MS = 30_000;
 /** Leaves room for a long `Crawl-delay` and for retries. */
@@ -33,12 +34,8 @@ const VISIT_MS = 10 * 60_000;
 /** A site that fails so often in a row is down, or wants us gone. */
 const MAX_FAILURES_IN_A_ROW = 10;
 
-function normalised(address: string | URL): string {
-  const url = new URL(address);
-  url.hash = '';
-  for (const name of [...url.searchParams.keys()]) if (TRACKING.test(name)) url.searchParams.delete(name);
-  return url.href;
-}
+/** A server never sees a fragment, so even one that is a route gives the same page. */
+const normalised = (address: string | URL): string => pageAddress(String(address)).replace(/#.*/, '');
 
 /** What a page says to robots, in its header and its head. */
 function directivesOf(response: HttpResponse): string {
@@ -54,7 +51,7 @@ function mayPass(error: unknown): boolean {
   if (status) return status >= 500 || [401, 403, 408, 429].includes(status);
   if (!(error instanceof ToolError)) return false;
   // An address that is refused today may be allowed on the next run.
-  return ['network_error', 'timeout', BLOCKED].includes(error.code);
+  return ['network_error', 'timeout', 'bot_wall', BLOCKED].includes(error.code);
 }
 
 /** Reads a site from its start page down, or the pages of a sitemap: one request at a time, as robots.txt allows. */
@@ -69,7 +66,7 @@ export class Crawl {
     private readonly job: Job,
     private readonly trustedOrigin?: string,
   ) {
-    this.frontier = new Frontier(job.writer, options.depth, options.refresh);
+    this.frontier = new Frontier(job.writer.database, job.writer.source, options.depth, options.refresh);
   }
 
   fromAddress(url: URL): Promise<Ending> {
@@ -160,6 +157,8 @@ export class Crawl {
     const url = normalised(response.url);
     if (url !== visit.url && frontier.isDone(url)) return undefined;
     const document = await readDocument(response);
+    if (isChallenge(document))
+      throw new ToolError('bot_wall', 'It shows a check that the visitor is human.', 'Ask the site for an export.');
     const directives = directivesOf(response);
     if (visit.depth === 0 && !visit.listed) frontier.scope = new URL('.', url).href;
     const { scope } = frontier;

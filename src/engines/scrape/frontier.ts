@@ -1,4 +1,4 @@
-import type { ArchiveWriter } from '../archive/writer.js';
+import type { Database } from '../archive/database.js';
 
 export interface Visit {
   url: string;
@@ -19,65 +19,68 @@ const SCHEMA = `
 /** The addresses that a crawl has met. It is kept in the archive, and commits with the documents, so a crawl can go on after any stop. */
 export class Frontier {
   constructor(
-    private readonly writer: ArchiveWriter,
+    private readonly database: Database,
+    private readonly source: string,
     private readonly maxDepth: number,
     refresh: boolean,
   ) {
-    writer.database.exec(SCHEMA);
-    if (refresh) writer.sql("UPDATE frontier SET state = 'waiting', digest = NULL WHERE source = ?").run(writer.source);
-    else writer.sql("UPDATE frontier SET state = 'again' WHERE source = ? AND state = 'failed'").run(writer.source);
+    database.exec(SCHEMA);
+    if (refresh) database.prepare("UPDATE frontier SET state = 'waiting', digest = NULL WHERE source = ?").run(source);
+    else database.prepare("UPDATE frontier SET state = 'again' WHERE source = ? AND state = 'failed'").run(source);
   }
 
   /** The start of every address to which links are followed. Known once the first page is read, since that may redirect. */
   get scope(): string | undefined {
-    return this.writer.sql('SELECT scope FROM crawls WHERE source = ?').get(this.writer.source)?.scope;
+    return this.database.prepare('SELECT scope FROM crawls WHERE source = ?').get(this.source)?.scope;
   }
 
   set scope(prefix: string) {
-    this.writer.sql('INSERT OR REPLACE INTO crawls VALUES (?, ?)').run(this.writer.source, prefix);
+    this.database.prepare('INSERT OR REPLACE INTO crawls VALUES (?, ?)').run(this.source, prefix);
   }
 
   /** Whether the address is new. */
   add({ url, depth, listed }: Visit): boolean {
-    const insert = this.writer.sql('INSERT OR IGNORE INTO frontier (source, url, depth, listed) VALUES (?, ?, ?, ?)');
-    return insert.run(this.writer.source, url, depth, listed).changes > 0;
+    const insert = this.database.prepare(
+      'INSERT OR IGNORE INTO frontier (source, url, depth, listed) VALUES (?, ?, ?, ?)',
+    );
+    return insert.run(this.source, url, depth, listed).changes > 0;
   }
 
   /** What failed in an earlier run comes last, so that it cannot hold up the rest. */
   next(): Visit | undefined {
-    const first = this.writer.sql(
+    const first = this.database.prepare(
       'SELECT url, depth, listed FROM frontier WHERE source = ? AND state = ? AND depth <= ? ORDER BY depth, rowid LIMIT 1',
     );
-    return (
-      first.get(this.writer.source, 'waiting', this.maxDepth) ?? first.get(this.writer.source, 'again', this.maxDepth)
-    );
+    return first.get(this.source, 'waiting', this.maxDepth) ?? first.get(this.source, 'again', this.maxDepth);
   }
 
   settle(url: string, state: 'done' | 'failed', digest: string | null = null): void {
-    this.writer
-      .sql('UPDATE frontier SET state = ?, digest = ? WHERE source = ? AND url = ?')
-      .run(state, digest, this.writer.source, url);
+    this.database
+      .prepare('UPDATE frontier SET state = ?, digest = ? WHERE source = ? AND url = ?')
+      .run(state, digest, this.source, url);
   }
 
   isDone(url: string): boolean {
     return (
-      this.writer
-        .sql("SELECT 1 FROM frontier WHERE source = ? AND url = ? AND state = 'done'")
-        .get(this.writer.source, url) !== undefined
+      this.database
+        .prepare("SELECT 1 FROM frontier WHERE source = ? AND url = ? AND state = 'done'")
+        .get(this.source, url) !== undefined
     );
   }
 
   /** Whether the same content was already stored from another address. */
   holds(digest: string): boolean {
     return (
-      this.writer.sql('SELECT 1 FROM frontier WHERE digest = ? AND source = ?').get(digest, this.writer.source) !==
+      this.database.prepare('SELECT 1 FROM frontier WHERE digest = ? AND source = ?').get(digest, this.source) !==
       undefined
     );
   }
 
   countWaiting(): number {
-    return this.writer
-      .sql("SELECT count(*) AS waiting FROM frontier WHERE source = ? AND state IN ('waiting', 'again') AND depth <= ?")
-      .get(this.writer.source, this.maxDepth).waiting;
+    return this.database
+      .prepare(
+        "SELECT count(*) AS waiting FROM frontier WHERE source = ? AND state IN ('waiting', 'again') AND depth <= ?",
+      )
+      .get(this.source, this.maxDepth).waiting;
   }
 }

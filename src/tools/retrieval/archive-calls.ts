@@ -2,8 +2,9 @@ import { clip, outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { stringifyJson, toText } from '../../core/json.js';
 import type { Arguments, ToolOutput } from '../../core/tool.js';
-import { Archive, type Hit } from '../../engines/archive/archive.js';
+import { type Archive, archives, type Hit } from '../../engines/archive/archive.js';
 import type { Condition } from '../../engines/archive/filters.js';
+import type { Runtime } from '../../engines/runtime.js';
 import type { ArchiveConfig } from './archive-tool.js';
 import { pageOf, placeOf } from './paging.js';
 
@@ -14,10 +15,11 @@ export class ArchiveCalls {
   private readonly archive: Archive;
 
   constructor(
+    runtime: Runtime,
     folder: string,
     private readonly config: ArchiveConfig,
   ) {
-    this.archive = new Archive(folder);
+    this.archive = runtime.use(archives).at(folder);
   }
 
   search(args: Arguments): ToolOutput {

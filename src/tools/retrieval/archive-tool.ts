@@ -75,7 +75,7 @@ function schemaOf({ op }: Filter): JsonSchema {
 export const archiveTool = defineKind({
   summary: 'Searches, lists or reads a local archive that `toolrig scrape` built.',
   config,
-  create(settings, { resolve, declared }) {
+  create(settings, { runtime, resolve, declared }) {
     const { mode } = settings;
     const filters = settings.filters.map(withParameter);
     const filterArguments = Object.fromEntries(
@@ -85,7 +85,7 @@ export const archiveTool = defineKind({
     const byId = objectSchema({ id: { type: 'string', description: "The document's id or URL" } }, ['id']);
     const folder = resolve(settings.archive.path);
     const load = lazy(
-      async () => new (await import('./archive-calls.js')).ArchiveCalls(folder, { ...settings, filters }),
+      async () => new (await import('./archive-calls.js')).ArchiveCalls(runtime, folder, { ...settings, filters }),
     );
     const ownArguments = declared.parameters?.properties ? objectSchema({}) : byId;
     return {

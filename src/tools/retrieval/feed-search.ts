@@ -7,6 +7,7 @@ import { type HttpRequest, parseUrl } from '../../engines/net/http.js';
 import { net } from '../../engines/net/net.js';
 import { requireOk } from '../../engines/net/response.js';
 import { termsOf } from '../../engines/rank/terms.js';
+import { Evidence } from '../../engines/reader/evidence.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { type Page, placeOf } from './paging.js';
 
@@ -31,11 +32,19 @@ async function fetchFeed(runtime: Runtime, address: string, cacheMs: number, con
   const url = parseUrl(address);
   const request: HttpRequest = { url, trustedOrigin: url.origin, headers: { accept: ACCEPT } };
   const send = () => runtime.use(net).request({ ...request, timeoutMs: context.remainingMs() * TIME_SHARE }, context);
-  const response = await (cacheMs > 0
-    ? cached(runtime, request, { user: context.user, ttlMs: cacheMs }, send)
-    : send());
-  await requireOk(response);
-  return readFeed(response);
+  const evidence = new Evidence(runtime, context);
+  try {
+    const response = await (cacheMs > 0
+      ? cached(runtime, request, { user: context.user, ttlMs: cacheMs }, send)
+      : send());
+    await requireOk(response);
+    const feed = await readFeed(response);
+    await evidence.closeGap(url.href);
+    return feed;
+  } catch (error) {
+    if (error instanceof ToolError) await evidence.recordGap(url.href, error.code, error.message);
+    throw error;
+  }
 }
 
 const isForm = (term: string, wanted: string): boolean =>
