@@ -22,7 +22,7 @@ export function AskCard({ request, onAnswered }: { request: AskRequest; onAnswer
         <code>{tool}</code>
         <span class="muted">session {session}</span>
       </p>
-      <p class="message">{message}</p>
+      <p class={schema ? 'message question' : 'message'}>{message}</p>
       {schema ? (
         <AnswerForm schema={schema} submitLabel={submitLabel} onSubmit={(values) => send(true, values)}>
           <button type="button" onClick={decide(false)}>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { VisualBlock } from '../../core/result.js';
 import type { SentRequest } from '../../core/sent-request.js';
 import { type Block, plural } from '../../engines/visual/blocks.js';
@@ -46,12 +46,12 @@ export function SavableBlocks({ blocks, name }: { blocks: readonly VisualBlock[]
 }
 
 /** Written out only once it is opened, since it may be large. */
-function JsonDetails({ title, value }: { title: string; value: unknown }): VNode | null {
+export function JsonDetails({ title, value }: { title: string; value: unknown }): VNode | null {
   const [isOpen, setIsOpen] = useState(false);
   if (value === undefined) return null;
   const text = isOpen ? JSON.stringify(value, null, 2) : '';
   return (
-    <details onToggle={(event) => setIsOpen(event.currentTarget.open)}>
+    <details class="json" onToggle={(event) => setIsOpen(event.currentTarget.open)}>
       <summary>{title}</summary>
       <pre>{text.slice(0, MAX_SHOWN_CHARS)}</pre>
       {text.length > MAX_SHOWN_CHARS && (
@@ -63,28 +63,43 @@ function JsonDetails({ title, value }: { title: string; value: unknown }): VNode
   );
 }
 
-export function ResultView({ reply: { result, durationMs, tokens }, name }: { reply: CallReply; name: string }): VNode {
+interface ResultProps {
+  name: string;
+  reply: CallReply;
+  requests: SentRequest[];
+}
+
+export function ResultView({ reply: { result, durationMs, tokens }, name, requests }: ResultProps): VNode {
+  const element = useRef<HTMLDivElement>(null);
+  // Under a long form, the result would otherwise come unseen.
+  useEffect(() => void element.current?.scrollIntoView({ block: 'nearest' }), [result]);
+  const sent = <RequestList requests={requests} />;
   return (
-    <div class={result.visual ? 'result paired' : 'result'}>
-      <section aria-label="What the model sees">
-        <h2>What the model sees</h2>
-        <div class="panel">
-          <p class="meta" role="status">
-            <span class={`tag ${result.success ? 'good' : 'bad'}`}>{result.error?.code ?? 'Success'}</span>
-            <span class="muted">
-              {plural(tokens, 'token')} · {formatDuration(durationMs)}
-            </span>
-          </p>
-          <pre class="content">{result.content}</pre>
-          <JsonDetails title="Data, for programs and later calls" value={result.data} />
-          <JsonDetails title="Metadata" value={result.metadata} />
-        </div>
-      </section>
-      {result.visual && (
+    <div ref={element} class={result.visual || requests.length > 0 ? 'result paired' : 'result'}>
+      <div class="column">
+        <section aria-label="What the model sees">
+          <h2>What the model sees</h2>
+          <div class="panel outcome">
+            <p class="meta" role="status">
+              <span class={`tag ${result.success ? 'good' : 'bad'}`}>{result.error?.code ?? 'Success'}</span>
+              <span class="muted">
+                {plural(tokens, 'token')} · {formatDuration(durationMs)}
+              </span>
+            </p>
+            <pre class="content">{result.content}</pre>
+            <JsonDetails title="Data, for programs and later calls" value={result.data} />
+            <JsonDetails title="Metadata" value={result.metadata} />
+          </div>
+        </section>
+        {result.visual && sent}
+      </div>
+      {result.visual ? (
         <section aria-label="What people see">
           <h2>What people see</h2>
           <SavableBlocks blocks={result.visual} name={name} />
         </section>
+      ) : (
+        sent
       )}
     </div>
   );

@@ -4,7 +4,7 @@ import { isJson, valuesJson } from '../../engines/visual/page/fields.js';
 import { SchemaFields } from '../../engines/visual/page/schema-form.js';
 import type { ToolEntry } from '../protocol.js';
 import { AskCard } from './ask-card.js';
-import { RequestList, ResultView } from './result.js';
+import { JsonDetails, RequestList, ResultView } from './result.js';
 import type { Bench } from './use-workbenches.js';
 
 const EFFECTS = { read: ['good', 'Reads'], write: ['warn', 'Writes'], destructive: ['bad', 'Destructive'] } as const;
@@ -88,8 +88,12 @@ export function Workbench({ tool, bench, pending }: { tool: ToolEntry; bench: Be
           {run.problem}
         </p>
       )}
-      {run?.reply && <ResultView reply={run.reply} name={tool.name} />}
-      {run && <RequestList requests={run.requests} />}
+      {run?.reply && <ResultView reply={run.reply} name={tool.name} requests={run.requests} />}
+      {run && !run.reply && <RequestList requests={run.requests} />}
+      <JsonDetails
+        title="The definition that a model is sent"
+        value={{ name: tool.name, description: tool.description, inputSchema: tool.inputSchema }}
+      />
     </>
   );
 }

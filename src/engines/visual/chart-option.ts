@@ -18,7 +18,12 @@ const small = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
 
 export const formatValue = (value: number): string => (Math.abs(value) < 1 ? small : whole).format(value);
 
-const formatTick = (value: number): string => (Math.abs(value) < 10_000 ? String(value) : compact.format(value));
+const grouped = new Intl.NumberFormat('en', { maximumFractionDigits: 12 });
+
+const formatTick = (value: number): string => (Math.abs(value) < 1e6 ? grouped : compact).format(value);
+
+/** The numbers of a scatter chart may be years, which take no comma. */
+const formatCoordinate = (value: number): string => (Math.abs(value) < 10_000 ? String(value) : formatTick(value));
 
 /** Long names are read more easily beside bars that lie. */
 const liesDown = ({ chart_type, labels }: ChartBlock): boolean =>
@@ -123,7 +128,7 @@ function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
   });
   // A bar or an area that does not start at zero misleads.
   const values = (name?: string): object => ({
-    ...axis(name, { formatter: formatTick }),
+    ...axis(name, { formatter: type === 'scatter' ? formatCoordinate : formatTick }),
     type: 'value',
     scale: type === 'scatter',
   });

@@ -51,6 +51,6 @@ export async function summarizer(
 export function rowLines(rows: readonly Row[], maxChars = MAX_CELL_CHARS): string {
   const keys = keysOf(rows);
   const line = (cells: unknown[]): string =>
-    cells.map((cell) => clip(toText(cell), maxChars).replace(/[\t\r\n]+/g, ' ')).join('\t');
+    cells.map((cell) => clip(toText(cell), maxChars).replace(/[\t\r\n]+/g, ' ')).join(' | ');
   return [keys, ...rows.map((row) => keys.map((key) => cellOf(row, key)))].map(line).join('\n');
 }
