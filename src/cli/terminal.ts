@@ -25,12 +25,15 @@ async function promptField(
   signal?: AbortSignal,
 ): Promise<object | undefined> {
   const reader = await ArgumentReader.compile(objectSchema({ [name]: field }, isRequired ? [name] : []));
-  for (const [index, choice] of field.enum?.entries() ?? []) tell(`  ${index + 1}. ${choice}`);
+  const choices = field.enum ?? field.items?.enum;
+  const choose = (word: string): unknown => (choices?.includes(word) ? word : (choices?.[Number(word) - 1] ?? word));
+  for (const [index, choice] of choices?.entries() ?? []) tell(`  ${index + 1}. ${choice}`);
+  if (field.items?.enum) tell('  Separate several with commas.');
   for (;;) {
     const line = (await promptLine(`${field.title ?? name}${isRequired ? '' : ' (optional)'}: `, signal))?.trim();
     if (line === undefined) return undefined;
     const typed = field.type === 'boolean' ? line.replace(/^y(?:es)?$/i, 'true').replace(/^no?$/i, 'false') : line;
-    const chosen = field.enum?.includes(typed) ? typed : (field.enum?.[Number(typed) - 1] ?? typed);
+    const chosen = field.items?.enum ? typed.split(/\s*,\s*/).map(choose) : choose(typed);
     try {
       return reader.read(line === '' ? {} : { [name]: chosen });
     } catch (error) {
