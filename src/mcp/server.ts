@@ -95,7 +95,7 @@ export class McpServers {
     if (!('success' in result)) return result;
     const [tool, finished] = [this.kit.tool(params.name), result as ToolResult];
     const reply = toCallResult(finished, tool);
-    if (!needsDrawing(finished, tool)) return reply;
+    if (!needsDrawing(finished)) return reply;
     return (await import('./blocks.js')).withBlocks(
       reply,
       finished,

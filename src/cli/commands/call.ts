@@ -63,10 +63,9 @@ export async function call(name: string, pairs: string[], flags: CallFlags): Pro
   const given = await parseArgsFlag(flags.args);
   const save = flags.out === undefined ? undefined : (await import('../save-block.js')).blockSaver(flags.out);
   return withToolkit(flags, {}, async (kit) => {
-    const tool = kit.tool(name);
     const result = await kit.call(
       name,
-      { ...given, ...parsePairs(pairs, tool?.inputSchema) },
+      { ...given, ...parsePairs(pairs, kit.tool(name)?.inputSchema) },
       {
         user: flags.user,
         session: flags.session,
@@ -88,7 +87,7 @@ export async function call(name: string, pairs: string[], flags: CallFlags): Pro
         tell(explain(error));
         return EXIT.failed;
       }
-    } else if (!flags.json && needsDrawing(result, tool)) {
+    } else if (!flags.json && needsDrawing(result)) {
       const { blockText } = await import('../../engines/visual/text.js');
       for (const block of result.visual ?? []) print(`\n${blockText(block)}`);
     }

@@ -104,15 +104,23 @@ export function readNumbers(
   asQuantities = false,
 ): (Numeric | null)[] | Misfit {
   const localeOf = lazy(() => localeShownBy(cells) ?? options.locale ?? options.numberLocale);
-  let columnUnit = '';
+  let columnUnit: string | undefined;
+  const checkUnit = (cell: string, unit: string): void => {
+    // A currency sign is often left off some cells. Any other unit may be a scale, as in 5% beside 0.05.
+    if (unit === '' && /^\p{Sc}$/u.test(columnUnit ?? '')) return;
+    if (columnUnit === undefined || (columnUnit === '' && /^\p{Sc}$/u.test(unit))) columnUnit = unit;
+    if (unit !== columnUnit) throw new Unreadable(cell, 'has another unit than the values before it');
+    if (/^\p{Sc}?(?:[kKMB]|bn)$/u.test(unit)) throw new Unreadable(cell, 'is abbreviated');
+  };
   return readCells(cells, options, (cell) => {
-    if (PLAIN_NUMBER.test(cell)) return Number(cell);
+    if (PLAIN_NUMBER.test(cell)) {
+      if (columnUnit !== '') checkUnit(cell, '');
+      return Number(cell);
+    }
     const quantity = splitQuantity(cell);
     if (!quantity || (!asQuantities && (quantity.unit || CODE.test(cell))))
       throw new Unreadable(cell, 'is not a number');
-    columnUnit ||= quantity.unit;
-    if (quantity.unit && quantity.unit !== columnUnit)
-      throw new Unreadable(cell, `has another unit than the values in ${columnUnit} before it`);
+    checkUnit(cell, quantity.unit);
     const isMachineMade = options.pointIsDecimal && !quantity.figure.includes(',');
     return readNumber(quantity.figure, localeOf() ?? (isMachineMade ? 'en' : undefined));
   });

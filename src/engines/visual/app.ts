@@ -39,7 +39,7 @@ const appResources: Engine<ResourceSource> = (runtime) => {
   };
 };
 
-/** Spread into a tool whose blocks are its point: they are then drawn for every client, and in the terminal. */
+/** Spread into a tool whose blocks are its point, so that clients with apps show them in ours. */
 export const drawn = (runtime: Runtime): Pick<Tool, 'ui' | 'resources'> => ({
   ui: { resourceUri: APP_URI },
   resources: runtime.use(appResources),
@@ -47,6 +47,9 @@ export const drawn = (runtime: Runtime): Pick<Tool, 'ui' | 'resources'> => ({
 
 export const hasApp = (tool: Tool | undefined): boolean => isRecord(tool?.ui) && tool.ui.resourceUri === APP_URI;
 
-/** Whether the blocks show what the text does not. A query's table only repeats it; a chart may come through `use_tool`. */
-export const needsDrawing = ({ visual }: ToolResult, tool: Tool | undefined): boolean =>
-  visual !== undefined && (hasApp(tool) || visual.some(({ type }) => type === 'chart' || type === 'component'));
+/** A query's table only repeats its text. One that is meant to be seen has `options`. */
+const isMeantToBeSeen = ({ type, options }: VisualBlock): boolean =>
+  type === 'table' ? options !== undefined : ['chart', 'map', 'component'].includes(type);
+
+/** Judged by the blocks and not by the tool, since they may come through another, such as `use_tool`. */
+export const needsDrawing = ({ visual }: ToolResult): boolean => visual?.some(isMeantToBeSeen) ?? false;

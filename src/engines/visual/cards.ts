@@ -25,9 +25,11 @@ const factsOf = (props: Record<string, unknown>, titleOf = humanized): Card['fac
   );
 
 function metricCard({ label, title, value, unit, change, trend, description, ...rest }: Record<string, unknown>): Card {
-  const number = typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: 20 }) : toText(value);
   const unitText = toText(unit);
-  const figure = /^\p{Sc}$/u.test(unitText) ? unitText + number : `${number}${unitText === '%' ? '' : ' '}${unitText}`;
+  const isMoney = /^\p{Sc}$/u.test(unitText);
+  const digits = { minimumFractionDigits: isMoney && !Number.isInteger(value) ? 2 : 0, maximumFractionDigits: 20 };
+  const number = typeof value === 'number' ? value.toLocaleString('en', digits) : toText(value);
+  const figure = isMoney ? unitText + number : `${number}${unitText === '%' ? '' : ' '}${unitText}`;
   const text = toText(change);
   const shown = /[1-9]/.test(text) ? (/^[-−]/.test(text) ? 'down' : 'up') : 'flat';
   return {

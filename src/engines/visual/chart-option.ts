@@ -46,16 +46,16 @@ function pieOption({ labels, series }: ChartBlock, palette: Palette): EChartsCor
     const value = rest.reduce((sum, slice) => sum + slice.value, 0);
     slices = [...slices.slice(0, MAX_SLICES - 1), { name: `${rest.length} others`, value }];
   }
-  const formatter = (slice: { name: string; percent: number }): string => `${clip(slice.name, 28)}  ${slice.percent}%`;
+  const formatter = (slice: { name: string; percent: number }): string => `${clip(slice.name, 28)}\n${slice.percent}%`;
   return {
     series: {
       type: 'pie',
       name,
       data: slices,
-      radius: ['44%', '74%'],
+      radius: ['40%', '68%'],
       percentPrecision: 1,
       itemStyle: { borderColor: palette.surface, borderWidth: 2, borderRadius: 4 },
-      label: { color: palette.text, formatter },
+      label: { color: palette.text, lineHeight: 16, formatter },
     },
   };
 }
@@ -85,7 +85,7 @@ function seriesOption(block: ChartBlock, { name, data }: Series, palette: Palett
   if (block.chart_type === 'bar') {
     const label = {
       show: !block.stacked && count <= (liesDown(block) ? 30 : 12),
-      position: liesDown(block) ? 'right' : 'top',
+      position: 'outside',
       color: palette.muted,
       formatter: ({ value }: { value: number | null }): string => (value === null ? '' : formatValue(value)),
     };

@@ -15,6 +15,8 @@ const HEIGHT = 420;
 const TILES_WITHIN_MS = 4000;
 /** What OpenStreetMap's tile policy asks of a client that does not read cache headers. */
 const CACHE_MS = 7 * 24 * 60 * 60_000;
+/** Hides the seam between scaled tiles. */
+const OVERLAP = 0.5;
 const MAX_LABELLED = 30;
 const HALO = 'stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke"';
 
@@ -65,7 +67,7 @@ export async function mapSvg(block: MapBlock, runtime: Runtime, user: string): P
   ).finally(() => deadline.dispose());
 
   const tiles = places.map(({ x, y }, index) => {
-    const box = `x="${x * TILE - left}" y="${y * TILE - top}" width="${TILE}" height="${TILE}"`;
+    const box = `x="${x * TILE - left}" y="${y * TILE - top}" width="${TILE + OVERLAP}" height="${TILE + OVERLAP}"`;
     return images[index]
       ? `<image ${box} href="${images[index]}"/>`
       : `<rect ${box} fill="${LIGHT.grid}" stroke="#fff"/>`;

@@ -107,11 +107,13 @@ export function cardSvg({ kicker, title, figure, change, facts, body, link }: Ca
   write(figure ?? '', 30, 'font-weight="700"');
   if (change) write(`${ARROWS[change.trend]} ${change.text}`, 13, MUTED);
   y += 6;
+  const isStacked = facts.some(([name]) => widthOf(name) > 14);
   for (const [name, text] of facts.slice(0, MAX_CARD_LINES)) {
-    if (name.length > 14) write(name, 13, MUTED);
+    if (isStacked) write(name, 13, MUTED);
     else parts.push(label(name, MARGIN, y + 20, MUTED));
-    write(text, 13, '', name.length > 14 ? MARGIN : 124);
+    write(text, 13, '', isStacked ? MARGIN : 124);
   }
+  if (facts.length > MAX_CARD_LINES) write(`… and ${facts.length - MAX_CARD_LINES} more`, 13, MUTED);
   y += 6;
   write(body ?? '', 13);
   write(link ?? '', 12, MUTED);

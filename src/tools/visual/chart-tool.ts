@@ -35,8 +35,9 @@ export const chartTool = defineKind({
       effect: 'read',
       openWorld: false,
       async run(args) {
-        const [{ value, notes }, { chartOf }] = await Promise.all([load(args.data), import('./chart.js')]);
-        const made = chartOf(value, type, { x, y }, locale);
+        const [input, { chartOf }] = await Promise.all([load(args.data), import('./chart.js')]);
+        const { notes } = input;
+        const made = chartOf(input, type, { x, y }, locale);
         const block = {
           ...made,
           title: made.title ?? title,

@@ -3,8 +3,9 @@ import { ToolError } from '../../core/errors.js';
 import { isRecord, toText } from '../../core/json.js';
 import { suggest } from '../../core/suggest.js';
 import { isMissing, splitQuantity, toFloat } from '../../engines/data-files/columns.js';
+import type { Data } from '../../engines/data-files/data-files.js';
 import { CHART_TYPES, type ChartBlock, plural, pointCount, type Series } from '../../engines/visual/blocks.js';
-import { type Field, invalid, rowsIn, Sheet } from './rows.js';
+import { type Field, invalid, namesIn, rowsIn, Sheet } from './rows.js';
 
 export type ChartType = ChartBlock['chart_type'];
 
@@ -207,7 +208,8 @@ export function chartOfRows(sheet: Sheet, type: ChartType, encoding: Encoding): 
 }
 
 /** A chart of a spec, which may name its own type, or of rows. */
-export function chartOf(value: unknown, type: ChartType, encoding: Encoding, locale: string | undefined): ChartBlock {
+export function chartOf(input: Data, type: ChartType, encoding: Encoding, locale: string | undefined): ChartBlock {
+  const { value } = input;
   if (isChartSpec(value)) return chartOfSpec(value, chartTypeOf(value.type ?? type), locale);
-  return chartOfRows(new Sheet(rowsIn(value), locale), type, encoding);
+  return chartOfRows(new Sheet(rowsIn(value), locale, namesIn(input)), type, encoding);
 }

@@ -11,6 +11,7 @@ interface Condition {
   value: unknown;
 }
 
+const MONTH = /^\d{4}-\d\d$/;
 const OPS = [...FILTER_OPS, 'in'];
 const SIGNS: Record<string, string> = {
   '=': 'eq',
@@ -63,8 +64,14 @@ export function instantOf(date: string): number {
   return Date.parse(iso.length === 10 || /(?:Z|[+-]\d\d:?\d\d)$/.test(iso) ? iso : `${iso}Z`);
 }
 
+function ordersToMonth(sheet: Sheet, { name, of }: Field, month: string): (number | undefined)[] {
+  const dates = sheet.dates({ name, of: (row) => toText(of(row)).replace(MONTH, '$&-01') });
+  return dates.map((date) => date?.slice(0, month.length).localeCompare(month));
+}
+
 /** How each row's value stands to the wanted one, as numbers or as dates. */
 function ordersTo(sheet: Sheet, field: Field, value: unknown): (number | undefined)[] {
+  if (MONTH.test(toText(value))) return ordersToMonth(sheet, field, toText(value));
   const one = sheet.with([{}]);
   const wanted = { name: field.name, of: () => value };
   const [number, date] = [one.tryNumbers(wanted), one.tryDates(wanted)].map((read) =>
@@ -79,13 +86,7 @@ function ordersTo(sheet: Sheet, field: Field, value: unknown): (number | undefin
       `The filter on "${field.name}" compares with ${JSON.stringify(toText(value))}.`,
       'Give a number or a date such as 2027-01-31.',
     );
-  const dates = sheet.tryDates(field);
-  if (dates instanceof Misfit)
-    throw invalid(
-      `"${field.name}" must hold dates, but in row ${dates.index + 1} ${dates.problem}.`,
-      'Choose another field.',
-    );
-  return dates.map((actual) => (actual === null ? undefined : compareDates(actual, date as string)));
+  return sheet.dates(field).map((actual) => (actual === null ? undefined : compareDates(actual, date as string)));
 }
 
 function filterOnce(sheet: Sheet, field: Field, { op, value }: Condition): Sheet {

@@ -5,6 +5,7 @@ import { ExactNumber, isRecord, toText } from '../../core/json.js';
 import { lazy } from '../../core/lazy.js';
 import { suggest } from '../../core/suggest.js';
 import { type ColumnOptions, Misfit, type Numeric, readDates, readNumbers } from '../../engines/data-files/columns.js';
+import type { Data } from '../../engines/data-files/data-files.js';
 import { parsePointer, valueAt } from '../../engines/values/pointer.js';
 import { cellOf, keysOf, type Row } from '../../engines/visual/blocks.js';
 
@@ -62,6 +63,12 @@ export function rowsIn(value: unknown, columns: unknown = isRecord(value) ? valu
   return list.map((item) => (isRecord(item) ? item : { value: item }));
 }
 
+/** The names of the columns of a CSV file or a query. */
+export function namesIn({ value, columns }: Data): string[] | undefined {
+  const given = isRecord(value) && Array.isArray(value.columns) ? value.columns : undefined;
+  return columns?.map(({ name }) => name) ?? given?.filter((name) => typeof name === 'string');
+}
+
 /** A column: a key of the rows, or a path into them. */
 export interface Field {
   name: string;
@@ -70,21 +77,29 @@ export interface Field {
 
 /** Rows, read by the column. */
 export class Sheet {
-  readonly keys = lazy(() => keysOf(this.rows));
+  readonly keys: () => readonly string[];
 
+  /**
+   * @param names The columns in their order, where the source gives one: an object puts a key such as 2026 first.
+   * @param all The rows before any was filtered out, which say what fields there are.
+   */
   constructor(
     readonly rows: readonly Row[],
     readonly locale: string | undefined,
-  ) {}
+    private readonly names: readonly string[] = [],
+    private readonly all: readonly Row[] = rows,
+  ) {
+    this.keys = lazy(() => [...new Set([...names, ...keysOf(all)])]);
+  }
 
   /** Letter case, spaces and underscores do not count, since a header is spelled anew with each export. */
   find(wanted: string): Field | undefined {
     const alike = (): string[] => this.keys().filter((key) => fold(key) === fold(wanted));
-    const [name, another] = this.rows.some((row) => Object.hasOwn(row, wanted)) ? [wanted] : alike();
+    const [name, another] = this.all.some((row) => Object.hasOwn(row, wanted)) ? [wanted] : alike();
     if (name !== undefined && another === undefined) return { name, of: (row) => cellOf(row, name) };
     const path = parsePointer(wanted);
     const isPresent =
-      this.rows.length === 0 || (path.length > 0 && this.rows.some((row) => valueAt(row, path) !== undefined));
+      this.all.length === 0 || (path.length > 0 && this.all.some((row) => valueAt(row, path) !== undefined));
     return isPresent ? { name: wanted, of: (row) => valueAt(row, path) } : undefined;
   }
 
@@ -106,7 +121,7 @@ export class Sheet {
     const values = this.rows.map((row) => of(row) ?? null);
     if (values.every((value) => value === null || Number.isFinite(value))) return values as (number | null)[];
     const isGiven = (value: unknown): value is Numeric => Number.isFinite(value) || value instanceof ExactNumber;
-    const cells = values.map((value) => (isGiven(value) ? '' : toText(value).trim()));
+    const cells = values.map((value) => (isGiven(value) ? '0' : toText(value).trim()));
     const read = readNumbers(cells, this.optionsFor(name), true);
     return read instanceof Misfit
       ? read
@@ -130,8 +145,18 @@ export class Sheet {
     );
   }
 
+  dates(field: Field): (string | null)[] {
+    const dates = this.tryDates(field);
+    if (!(dates instanceof Misfit)) return dates;
+    throw invalid(
+      `"${field.name}" must hold dates, but in row ${dates.index + 1} ${dates.problem}.`,
+      'Choose another field.',
+    );
+  }
+
+  /** Some of the rows, or all in another order. */
   with(rows: readonly Row[]): Sheet {
-    return new Sheet(rows, this.locale);
+    return new Sheet(rows, this.locale, this.names, this.all);
   }
 
   private optionsFor(name: string): ColumnOptions {

@@ -29,7 +29,8 @@ export function describe(block: TableBlock | ChartBlock): string {
   const title = block.title ? ` "${clip(block.title, 100)}"` : '';
   if (block.type === 'table')
     return `Showing the table${title}: ${plural(block.rows.length, 'row')}, ${plural(block.columns.length, 'column')}.`;
-  return `Showing the ${block.chart_type} chart${title}: ${plural(countOf(block), 'point')}, ${block.series.length} series.`;
+  const series = block.series.length > 1 ? `, ${block.series.length} series` : '';
+  return `Showing the ${block.chart_type} chart${title}: ${plural(countOf(block), 'point')}${series}.`;
 }
 
 /** The configured summary of a block, else our own. */
@@ -51,6 +52,6 @@ export async function summarizer(
 export function rowLines(rows: readonly Row[], maxChars = MAX_CELL_CHARS): string {
   const keys = keysOf(rows);
   const line = (cells: unknown[]): string =>
-    cells.map((cell) => clip(toText(cell), maxChars).replace(/[\t\r\n]+/g, ' ')).join(' | ');
+    cells.map((cell) => clip(toText(cell), maxChars).replace(/[\t\r\n]+/g, ' ')).join('\t');
   return [keys, ...rows.map((row) => keys.map((key) => cellOf(row, key)))].map(line).join('\n');
 }

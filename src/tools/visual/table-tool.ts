@@ -45,18 +45,24 @@ export const tableTool = defineKind({
       effect: 'read',
       openWorld: false,
       async run(args) {
-        const [{ value, notes: read }, { rowsIn, Sheet }, { columnsIn, tableOfSheet }] = await Promise.all([
+        const [input, { namesIn, rowsIn, Sheet }, { columnsIn, tableOfSheet }] = await Promise.all([
           load(args.data),
           import('./rows.js'),
           import('./table.js'),
         ]);
+        const { value, notes: read } = input;
         const columns = settings.columns ?? columnsIn(value);
         const own = value as { title?: unknown; columns?: unknown } | null;
-        const sheet = new Sheet(rowsIn(value, own?.columns ?? columns), settings.locale);
+        const sheet = new Sheet(rowsIn(value, own?.columns ?? columns), settings.locale, namesIn(input));
         const table = tableOfSheet(sheet, columns);
         const notes = [...read, ...table.notes];
         const title = settings.title ?? (typeof own?.title === 'string' ? own.title : undefined);
-        const block = { ...table.block, title, options: settings.options, note: notes.join(' ') || undefined };
+        const block = {
+          ...table.block,
+          title,
+          options: { ...table.block.options, ...settings.options },
+          note: notes.join(' ') || undefined,
+        };
         return { content: [summarize(block, args), ...notes], data: { rows: block.rows }, visual: [block] };
       },
     };

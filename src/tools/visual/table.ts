@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.js';
 import { isRecord } from '../../core/json.js';
-import { type TableBlock, type TableColumn, tableOfRows } from '../../engines/visual/blocks.js';
+import type { TableBlock, TableColumn } from '../../engines/visual/blocks.js';
 import type { Sheet } from './rows.js';
 
 const MAX_ROWS = 100_000;
@@ -22,7 +22,12 @@ export function tableOfSheet(sheet: Sheet, columns?: readonly TableColumn[]): { 
       'A table holds at most 100,000 rows and 500 columns.',
       'Group, filter or limit the data first.',
     );
-  if (!columns) return { block: tableOfRows([...sheet.rows]), notes: [] };
+  const block = { type: 'table', options: { sortable: true, paged: true } } as const;
+  if (!columns)
+    return {
+      block: { ...block, columns: sheet.keys().map((key) => ({ key, title: key })), rows: [...sheet.rows] },
+      notes: [],
+    };
   const fields = columns.map(({ key }) => sheet.find(key));
   // With none of the columns, the data is not what this table is for.
   if (!fields.some(Boolean)) sheet.field(columns[0]?.key ?? '');
@@ -30,11 +35,7 @@ export function tableOfSheet(sheet: Sheet, columns?: readonly TableColumn[]): { 
     Object.fromEntries(columns.map(({ key }, index) => [key, fields[index]?.of(row) ?? null])),
   );
   return {
-    block: {
-      type: 'table',
-      columns: columns.map((column) => ({ ...column, title: column.title ?? column.key })),
-      rows,
-    },
+    block: { ...block, columns: columns.map((column) => ({ ...column, title: column.title ?? column.key })), rows },
     notes: columns.flatMap(({ key }, index) => (fields[index] ? [] : `The data has no column "${key}".`)),
   };
 }

@@ -10,7 +10,7 @@ import { type ChartBlock, plural, type Row, type TableBlock } from '../../engine
 import { grouped, type Measure } from './aggregate.js';
 import { type ChartType, chartOfRows, chartOfSpec, chartTypeOf, isChartSpec } from './chart.js';
 import { filtered } from './filter.js';
-import { type Field, invalid, rowsIn, Sheet } from './rows.js';
+import { type Field, invalid, namesIn, rowsIn, Sheet } from './rows.js';
 import { sorted } from './sort.js';
 import { describe, rowLines } from './summary.js';
 import { tableOfSheet } from './table.js';
@@ -37,7 +37,7 @@ interface Input extends Data {
 /** The model is told this many of the rows that it has not seen yet. */
 const MAX_TOLD_ROWS = 12;
 const MAX_TOLD_CHARS = 1200;
-const WORDS = { count: 'Count', sum: 'Sum', avg: 'Average', min: 'Least', max: 'Greatest' } as const;
+const WORDS = { count: 'Count', sum: 'Sum', avg: 'Average', min: 'Minimum', max: 'Maximum' } as const;
 
 function isOnePage(envelope: unknown): boolean {
   if (!isRecord(envelope)) return false;
@@ -102,7 +102,7 @@ function chartFor(
   if (keys.length === 0) {
     const rows = measures.map((measure) => ({ measure: measureTitle(measure), value: sheet.rows[0]?.[measure.name] }));
     return {
-      ...chartOfRows(sheet.with(rows), type, { x: 'measure', y: ['value'] }),
+      ...chartOfRows(new Sheet(rows, sheet.locale), type, { x: 'measure', y: ['value'] }),
       x_title: undefined,
       y_title: undefined,
     };
@@ -155,12 +155,18 @@ function rowsOf(
 export function visualize(input: Input, args: VisualizeArguments, locale: string | undefined): ToolOutput {
   const { rows: all, spec } = rowsOf(input, args, locale);
   const type = args.as ?? spec?.chart_type ?? 'table';
-  const whole = new Sheet(all, locale);
+  const whole = new Sheet(all, locale, namesIn(input));
   const keys = [args.group_by ?? []].flat().map((name) => whole.field(name));
   const kept = filtered(whole, args.filter);
   const groups = keys.length > 0 || args.aggregate !== undefined ? grouped(kept, keys, args.aggregate) : undefined;
   const measures = groups?.measures ?? [];
-  const unsorted = groups ? kept.with(groups.rows) : kept;
+  const unsorted = groups
+    ? new Sheet(
+        groups.rows,
+        locale,
+        [...keys, ...measures].map(({ name }) => name),
+      )
+    : kept;
   const runsAlongAxis = args.sort === undefined && (type === 'line' || type === 'area');
   const ordered = runsAlongAxis ? inAxisOrder(unsorted, keys[0]) : sorted(unsorted, args.sort, measures);
   const sheet = ordered.with(ordered.rows.slice(0, args.limit));
