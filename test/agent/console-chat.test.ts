@@ -30,7 +30,8 @@ describe.skipIf(lacks('chromium-headless-shell'))("the console's chat", () => {
       calling(['delegate', { agent: 'clerk', task: 'Ask for the format' }]),
       calling(['ask_user', { question: 'Which format?', options: ['PDF', 'Markdown'] }]),
       'They want PDF.',
-      `**North** leads & wins.\n\n- <img src="${elsewhere.origin}/a">\n- ![pixel](${elsewhere.origin}/b)\n- [run](javascript:void(0))\n\n| Region | Revenue |\n|---|--:|\n| North | 30 |`,
+      `**North** leads & wins.\n\n- <img src="${elsewhere.origin}/a">\n- ![pixel](${elsewhere.origin}/b)\n- [run](javascript:void(0))\n\n` +
+        '| Region | Revenue |\n|---|--:|\n| North | 30 |',
     );
     const agent = `${server.yaml}tools: [{ kind: visualize_tool, name: show }]\ndelegate_agents: { clerk: clerk.yaml }`;
     const page = await openChat(configFile(agent, { 'clerk.yaml': 'tools: [ask_user]' }));
