@@ -185,6 +185,7 @@ export async function act(tab: Tab, input: () => Promise<unknown>, { watchesPage
   }
   if (tab.guardFailure) throw tab.guardFailure;
   if (tab.hasCrashed || !tab.context.chrome.isAlive) throw new CdpError('The target has closed.');
+  tab.hasJustNavigated = tab.main !== main || tab.url !== url;
   const caused = requests.filter(
     (request) => !request.isBackground && (isFromScript(request) || request.type === 'Document'),
   );

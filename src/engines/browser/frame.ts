@@ -19,6 +19,8 @@ const OWN_BUNDLE: PageBundle<BrowserPageApi> = { name: 'browser' };
 const CLICK_EVENTS = new Set(['click', 'mousedown', 'mouseup', 'pointerdown', 'pointerup', 'dblclick']);
 const MAX_NEW_LISTENERS = 3000;
 
+let lastSerial = 0;
+
 const sources = new Map<string, string>();
 
 export function assetSource(name: string): string {
@@ -41,6 +43,8 @@ export function resultOf({
  * and this one is gone for good: so an id can never come to mean an element of another document.
  */
 export class Frame {
+  /** Tells this document from every other. */
+  readonly serial = ++lastSerial;
   isGone = false;
   /** It shows the browser's error page. */
   isUnreachable = false;

@@ -10,6 +10,9 @@ import type { Field, Obstacle, Point } from './page-types.js';
 import { type PageElement, staleRef } from './refs.js';
 import type { Tab } from './tab.js';
 
+/** A field as it was, and what it should hold now. */
+export type Filled = Field & { expected: string };
+
 const MAX_AIMS = 3;
 /** Longer text is inserted at once, as if pasted, with only its last character pressed. */
 const MAX_PRESSED_CHARS = 40;
@@ -142,8 +145,8 @@ export async function attachFiles({ frame, id }: PageElement, paths: readonly st
   await frame.send('DOM.setFileInputFiles', { files, objectId });
 }
 
-/** Replaces what a field holds, in the way of its kind. Resolves to the field as it was, and to what it should hold now. */
-export async function fill(element: PageElement, text: string): Promise<Field & { expected: string }> {
+/** Replaces what a field holds, in the way of its kind. */
+export async function fill(element: PageElement, text: string): Promise<Filled> {
   const { frame, id } = element;
   const { tab } = frame;
   const field = unlessObstacle(await frame.page('enterField', id), element);
@@ -165,4 +168,20 @@ export async function fill(element: PageElement, text: string): Promise<Field & 
     throw new ToolError('not_actionable', `${frame.refOf(id)} does not take that value.`, hint);
   }
   return { ...field, expected: text };
+}
+
+const essence = (value: string): string => value.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+const spaced = (value: string): string => value.replace(/\s+/g, ' ').trim();
+
+/** Throws unless the field holds what was put in. Resolves to a remark where that is only nearly so, or cannot be known. */
+export async function readBack({ frame, id }: PageElement, { expected, entry, isSecret }: Filled): Promise<string> {
+  const value = await frame.tab.unlessLeaving(frame.page('fieldValue', id)).catch(ignore);
+  if (typeof value !== 'string') return ' (the field then went away)';
+  // Pages often clear a file field once they have taken its files.
+  if (spaced(value) === spaced(expected) || entry === 'file') return '';
+  if (essence(value) === essence(expected) && essence(value) !== '' && !isSecret) return ' (the page reformatted it)';
+  const detail = isSecret ? undefined : outside(`It holds: ${JSON.stringify(clip(value, 300))}`);
+  const message = `${frame.refOf(id)} does not hold what was entered: the page changed or refused it.`;
+  throw new ToolError('value_mismatch', message, 'Check the format and length that it wants.', { detail });
 }

@@ -75,13 +75,13 @@ export async function navigate(tab: Tab, url: URL): Promise<Outcome> {
   return outcome;
 }
 
-/** Undefined at the start of the tab's history. */
-export async function goBack(tab: Tab): Promise<Outcome | undefined> {
+/** The input that goes back one page. Undefined at the start of the tab's history. */
+export async function stepBack(tab: Tab): Promise<(() => Promise<unknown>) | undefined> {
   const { currentIndex, entries } = await tab.send('Page.getNavigationHistory');
   const entry = entries[currentIndex - 1];
   if (!entry || entry.url === 'about:blank') return undefined;
-  return act(tab, () => {
+  return () => {
     tab.announced.navigation = performance.now();
     return tab.send('Page.navigateToHistoryEntry', { entryId: entry.id });
-  });
+  };
 }

@@ -95,6 +95,7 @@ export interface BrowserPageApi {
   choose(id: number, wanted: string): { chosen: string } | { options: string[] };
   isChecked(id: number): boolean;
   scroll(id: number | null, direction: string | null, amount: number | null): Obstacle | ScrollPosition;
+  scrollPosition(area: number | null): Pick<ScrollPosition, 'at' | 'max'>;
   /** The element's box in the viewport, once scrolled into it. */
   box(id: number): Obstacle | Box;
   /** The controls that can be clicked in the viewport now, and how many are covered. */

@@ -10,6 +10,7 @@ import { intercept } from './interception.js';
 import { type PageRequest, Traffic } from './traffic.js';
 
 const HUNG_MS = 20_000;
+const CLOSING_MS = 3000;
 const MAX_FRAMES = 30;
 
 /** One tab: its frames, its traffic and its queue of calls. */
@@ -35,6 +36,8 @@ export class Tab {
   hasCrashed = false;
   /** Set once a navigation has put the document in place. */
   hasNavigated = false;
+  /** The last action changed the page's address or document. */
+  hasJustNavigated = false;
   private readonly framesById = new Map<string, Frame>();
   private readonly sleepers = new Set<() => void>();
   private readonly guarded = new Set<(error: Error) => void>();
@@ -191,7 +194,9 @@ export class Tab {
   }
 
   async close(): Promise<void> {
-    await this.context.chrome.root.send('Target.closeTarget', { targetId: this.targetId }).catch(ignore);
+    this.context.chrome.root.post('Target.closeTarget', { targetId: this.targetId });
+    const endsAt = performance.now() + CLOSING_MS;
+    while (!this.session.isClosed && performance.now() < endsAt) await this.nextEvent(CLOSING_MS);
   }
 
   /** Ends the refs of a tab that has closed. */

@@ -6,7 +6,7 @@ import { aim, box, endGuard, guardClick, throughFrame } from './pointer.js';
 import { elementOf, expose, idOf } from './registry.js';
 import { scan } from './scan.js';
 import { adopt, deepQuery, possibleHosts } from './tree.js';
-import { drawMarks, marks, scroll } from './viewport.js';
+import { drawMarks, marks, scroll, scrollPosition } from './viewport.js';
 import { isVisible } from './visibility.js';
 import { beginWatch, busyWith, endWatch, nextFrame } from './watch.js';
 
@@ -46,6 +46,7 @@ expose<BrowserPageApi>('browser', {
   choose,
   isChecked: (id) => isChecked(fieldOf(id) ?? document.documentElement),
   scroll,
+  scrollPosition,
   box,
   marks,
   drawMarks,

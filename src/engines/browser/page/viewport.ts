@@ -25,6 +25,14 @@ function mainArea(): Element {
   return page().scrollHeight > page().clientHeight + 4 ? page() : (largestArea(document) ?? page());
 }
 
+const positionOf = (area: Element): Pick<ScrollPosition, 'at' | 'max'> => ({
+  at: Math.round(area.scrollTop),
+  max: area.scrollHeight - area.clientHeight,
+});
+
+export const scrollPosition = (id: number | null): Pick<ScrollPosition, 'at' | 'max'> =>
+  positionOf(elementOf(id ?? 0) ?? page());
+
 export function scroll(id: number | null, direction: string | null, amount: number | null): Obstacle | ScrollPosition {
   const element = id === null ? undefined : elementOf(id);
   if (id !== null && !element) return { problem: 'gone' };
@@ -40,8 +48,7 @@ export function scroll(id: number | null, direction: string | null, amount: numb
     area.scrollBy({ top: direction === 'up' || direction === 'top' ? -step : step, behavior: 'instant' });
   }
   return {
-    at: Math.round(area.scrollTop),
-    max: area.scrollHeight - area.clientHeight,
+    ...positionOf(area),
     hasMoved: area.scrollTop + scrollY !== before,
     area: area === page() ? undefined : idOf(area),
   };

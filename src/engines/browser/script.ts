@@ -1,0 +1,56 @@
+import { outside } from '../../core/content.js';
+import { codeOf, messageOf, ToolError } from '../../core/errors.js';
+import { stringifyJson } from '../../core/json.js';
+import { CdpError } from './cdp.js';
+import { resultOf } from './frame.js';
+import type { Tab } from './tab.js';
+
+const MAX_RESULT_CHARS = 8_000_000;
+
+/** Runs in the page. It awaits a promise, calls a function, and makes JSON of what JSON has no form for. */
+const TO_JSON = `async function () {
+  const value = await (typeof this === 'function' ? this(globalThis.input) : this);
+  const json = JSON.stringify(value, (key, item) =>
+    typeof item === 'bigint' ? String(item)
+    : item instanceof Node ? item.textContent
+    : item instanceof Map ? Object.fromEntries(item)
+    : item instanceof Set || item instanceof NodeList || item instanceof HTMLCollection ? [...item]
+    : item);
+  if (json?.length > ${MAX_RESULT_CHARS}) throw new Error('Its result is over ${MAX_RESULT_CHARS} characters.');
+  return json;
+}`;
+
+async function run(tab: Tab, script: string, timeoutMs: number): Promise<unknown> {
+  const { session } = tab;
+  const evaluate = (expression: string) =>
+    tab.guard(() => session.send('Runtime.evaluate', { expression, replMode: true, objectGroup: 'script' }), timeoutMs);
+  let reply = await evaluate(script);
+  // That is found before anything runs, so no part of the script runs twice.
+  if (reply.exceptionDetails?.exception?.description?.startsWith('SyntaxError: Illegal return'))
+    reply = await evaluate(`await (async () => {\n${script}\n})()`);
+  const { objectId, value, unserializableValue } = resultOf(reply);
+  if (!objectId) return unserializableValue?.replace(/(?<=\d)n$/, '') ?? value;
+  const call = { objectId, functionDeclaration: TO_JSON, awaitPromise: true };
+  const json = resultOf(await tab.guard(() => session.send('Runtime.callFunctionOn', call), timeoutMs)).value;
+  session.post('Runtime.releaseObjectGroup', { objectGroup: 'script' });
+  return json === undefined ? undefined : JSON.parse(json);
+}
+
+/**
+ * Runs JavaScript in the page's own world: an expression, statements whose last gives the value, a body with `return`, or a function.
+ * @param input Becomes the page's global `input`.
+ */
+export async function runScript(tab: Tab, script: string, input?: unknown): Promise<unknown> {
+  try {
+    if (input !== undefined)
+      await tab.send('Runtime.evaluate', {
+        expression: `void (globalThis.input = JSON.parse(${JSON.stringify(stringifyJson(input))}))`,
+      });
+    return await run(tab, script, tab.call?.remainingMs() ?? 30_000);
+  } catch (error) {
+    if (error instanceof CdpError || codeOf(error)) throw error;
+    throw new ToolError('script_failed', 'The script threw an error.', 'Mend the script, or wait for what it needs.', {
+      detail: outside(messageOf(error)),
+    });
+  }
+}

@@ -1,0 +1,79 @@
+import { clip } from '../../core/content.js';
+import type { Item, View } from '../../engines/browser/view.js';
+import { counted, lineOf } from './lines.js';
+import { overview } from './overview.js';
+
+const MAX_LISTED_REMOVALS = 3;
+
+export interface Changes {
+  /** New and changed items, in page order. */
+  present: Item[];
+  changed: Set<Item>;
+  removed: Item[];
+}
+
+const placeOf = ({ frame, id, kind }: Item): string => `${frame.serial} ${id} ${kind}`;
+
+/** A control is its element and all that is said of it. Text that is drawn again unchanged is no change. */
+function identityOf(item: Item): string {
+  const { kind, role, text, value, state, options } = item;
+  return kind === 'control'
+    ? `${placeOf(item)} ${role} ${state} ${options} ${text}\n${value}`
+    : `${kind} ${state} ${text}`;
+}
+
+/** The items of `some` beyond those of `others`. Among equal lines, one in the same element is matched first. */
+function beyond(some: readonly Item[], others: readonly Item[]): Item[] {
+  let [mine, theirs] = [some, others];
+  for (const keyOf of [(item: Item) => `${placeOf(item)} ${identityOf(item)}`, identityOf]) {
+    const without = (items: readonly Item[], matched: readonly Item[]): Item[] => {
+      const counts = new Map<string, number>();
+      for (const key of matched.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+      return items.filter((item) => {
+        const key = keyOf(item);
+        return (counts.set(key, (counts.get(key) ?? 0) - 1).get(key) as number) < 0;
+      });
+    };
+    [mine, theirs] = [without(mine, theirs), without(theirs, mine)];
+  }
+  return [...mine];
+}
+
+const isSame = (a: Item | undefined, b: Item | undefined): boolean =>
+  a !== undefined &&
+  b !== undefined &&
+  a.id === b.id &&
+  a.frame === b.frame &&
+  a.text === b.text &&
+  identityOf(a) === identityOf(b);
+
+export function changesBetween(before: View, after: View): Changes {
+  // Most actions change one place of a page, so the rest need not be hashed.
+  let [start, end] = [0, 0];
+  const shorter = Math.min(before.items.length, after.items.length);
+  while (start < shorter && isSame(before.items[start], after.items[start])) start++;
+  while (start + end < shorter && isSame(before.items.at(-1 - end), after.items.at(-1 - end))) end++;
+  const [old, now] = [before, after].map(({ items }) => items.slice(start, items.length - end)) as [Item[], Item[]];
+  const present = beyond(now, old);
+  const gone = beyond(old, now);
+  const [gonePlaces, presentPlaces] = [new Set(gone.map(placeOf)), new Set(present.map(placeOf))];
+  return {
+    present,
+    changed: new Set(present.filter((item) => gonePlaces.has(placeOf(item)))),
+    removed: gone.filter((item) => !presentPlaces.has(placeOf(item))),
+  };
+}
+
+export const isEmpty = ({ present, removed }: Changes): boolean => present.length + removed.length === 0;
+
+/** `+` is new, `~` has changed and `-` has gone. */
+export function deltaLines({ present, changed, removed }: Changes): { lines: string[]; leftOut: string } {
+  const { lines, leftOut } = overview(present, '', 0.7, (item) => (changed.has(item) ? '~ ' : '+ '));
+  const listed = removed.length > MAX_LISTED_REMOVALS ? removed.slice(0, MAX_LISTED_REMOVALS - 1) : removed;
+  const goneLine = (item: Item): string =>
+    item.kind === 'text'
+      ? clip(item.text, 60)
+      : lineOf(item, { ref: item.frame.shownRef(item.id) ?? '', maxText: 60, maxOptions: 0 }).trim();
+  const more = removed.length > listed.length ? [`- and ${counted(removed.length - listed.length, 'more line')}`] : [];
+  return { lines: [...lines, ...listed.map((item) => `- ${goneLine(item)}`), ...more], leftOut };
+}
