@@ -114,17 +114,20 @@ async function builtinSections(builtins) {
 }
 
 function commandSections(command, prefix) {
-  return command.commands.map((sub) => {
-    const flags = sub.options.map((option) => [`\`${option.flags}\``, option.description]);
-    const usage = `${prefix} ${sub.name()} ${sub.usage().replace('[options]', '')}`.replace(/\s+/g, ' ').trim();
-    const summary = `${sub.description().replace(/^./, (first) => first.toUpperCase())}.`;
-    return [
-      `## \`${usage}\``,
-      summary,
-      flags.length > 0 ? table(['Flag', 'Meaning'], flags) : '',
-      commandSections(sub, `${prefix} ${sub.name()}`),
-    ];
-  });
+  const shown = command.createHelp().visibleCommands(command);
+  return command.commands
+    .filter((sub) => shown.includes(sub))
+    .map((sub) => {
+      const flags = sub.options.map((option) => [`\`${option.flags}\``, option.description]);
+      const usage = `${prefix} ${sub.name()} ${sub.usage().replace('[options]', '')}`.replace(/\s+/g, ' ').trim();
+      const summary = `${sub.description().replace(/^./, (first) => first.toUpperCase())}.`;
+      return [
+        `## \`${usage}\``,
+        summary,
+        flags.length > 0 ? table(['Flag', 'Meaning'], flags) : '',
+        commandSections(sub, `${prefix} ${sub.name()}`),
+      ];
+    });
 }
 
 const agent = source.jsonSchemaOf(source.agentSchema);

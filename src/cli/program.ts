@@ -66,6 +66,10 @@ export function createProgram(): Command {
     .description('talk with the built-in agent')
     .action(running(async () => (await import('./commands/chat.js')).chat));
 
+  program
+    .command('resident', { hidden: true })
+    .action(running(async () => (await import('./resident/server.js')).resident));
+
   withToolkitFlags(program.command('list'))
     .description('list the tools')
     .option('--json', 'print the schemas, and what did not load')

@@ -103,8 +103,8 @@ export interface Tool<Args = Arguments> {
   structured?: boolean;
   /** Set by a tool that calls `context.earlier`, so that results are kept in the store for other processes. */
   readsEarlierResults?: boolean;
-  /** Works on what earlier calls left in this process, such as an open page. `toolrig call` runs it in a background server. */
-  needsResident?: boolean;
+  /** Works on an open page, which `toolrig call` keeps in a background server: this tool `starts` one, or `joins` one that is running. */
+  resident?: 'starts' | 'joins';
   /** Arguments whose values stay out of the call log. */
   privateArguments?: readonly string[];
   /** Arguments that are dropped, where an unknown one would be refused. */

@@ -5,7 +5,7 @@ import { isRecord, parseExactJson } from '../../core/json.js';
 import type { ToolResult } from '../../core/result.js';
 import type { Arguments, JsonSchema } from '../../core/tool.js';
 import { needsDrawing } from '../../engines/visual/app.js';
-import { osUser } from '../../toolkit/toolkit.js';
+import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { interruption } from '../signals.js';
 import { askInTerminal, hasTerminal } from '../terminal.js';
@@ -59,22 +59,33 @@ function statusOf({ error }: ToolResult): ExitStatus {
   return USAGE_CODES.includes(error.code) ? EXIT.usage : EXIT.failed;
 }
 
+/** Makes the call here, or in the background server that holds the open page. */
+async function callIn(kit: Toolkit, tool: string, args: Arguments, flags: CallFlags): Promise<ToolResult> {
+  const caller = { user: flags.user, session: flags.session, scopes: flags.scope };
+  const signal = interruption();
+  const onAsk = hasTerminal() ? askInTerminal : undefined;
+  const callHere = (): Promise<ToolResult> =>
+    kit.call(tool, args, { ...caller, signal, onAsk, onProgress: ({ message }) => message && tell(message) });
+  const resident = kit.tool(tool)?.resident;
+  if (!resident) return callHere();
+  const [{ addressOf }, { callResident, hasOtherServers }] = await Promise.all([
+    import('../resident/wire.js'),
+    import('../resident/client.js'),
+  ]);
+  const address = addressOf(kit, flags);
+  const request = { tool, args, ...caller, canAsk: onAsk !== undefined };
+  const result =
+    (await callResident(address, request, { flags, signal, starts: resident === 'starts' })) ?? (await callHere());
+  if (result.error?.code === 'no_page' && hasOtherServers(address))
+    tell('toolrig: a page may be open under other flags or another config. Give every call the same ones.');
+  return result;
+}
+
 export async function call(name: string, pairs: string[], flags: CallFlags): Promise<ExitStatus> {
   const given = await parseArgsFlag(flags.args);
   const save = flags.out === undefined ? undefined : (await import('../save-block.js')).blockSaver(flags.out);
   return withToolkit(flags, {}, async (kit) => {
-    const result = await kit.call(
-      name,
-      { ...given, ...parsePairs(pairs, kit.tool(name)?.inputSchema) },
-      {
-        user: flags.user,
-        session: flags.session,
-        scopes: flags.scope,
-        signal: interruption(),
-        onAsk: hasTerminal() ? askInTerminal : undefined,
-        onProgress: ({ message }) => message && tell(message),
-      },
-    );
+    const result = await callIn(kit, name, { ...given, ...parsePairs(pairs, kit.tool(name)?.inputSchema) }, flags);
     const status = statusOf(result);
     if (flags.json) print(JSON.stringify(result));
     else (status === EXIT.usage ? tell : print)(result.content);

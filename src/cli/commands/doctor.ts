@@ -53,6 +53,11 @@ const CHECKS: readonly MachineCheck[] = [
   { subject: 'Proxy', run: checkProxy },
   { subject: 'ffmpeg', isOptional: true, run: () => soundProgram('ffmpeg') },
   { subject: 'espeak-ng', isOptional: true, run: () => soundProgram('espeak-ng') },
+  {
+    subject: 'Browser',
+    isOptional: true,
+    run: async ({ runtime }) => (await import('../../engines/browser/check.js')).checkBrowser(runtime),
+  },
   { subject: 'Tools', run: checkTools },
 ];
 

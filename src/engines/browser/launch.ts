@@ -62,7 +62,8 @@ const START_MS = 30_000;
 const GOODBYE_MS = 3000;
 const KEPT_LOG_CHARS = 4000;
 
-export const runsAsRoot = (): boolean => process.getuid?.() === 0;
+/** Chromium refuses to start its sandbox as root. */
+export const hasSandbox = (): boolean => process.getuid?.() !== 0 && process.env.TOOLRIG_NO_SANDBOX !== '1';
 
 function overPipes(input: Socket, output: Socket): Transport {
   input.on('error', ignore);
@@ -141,7 +142,7 @@ export async function launch(executable: string, settings: BrowserSettings, prox
   const flags = [
     ...FLAGS,
     ...(settings.headed ? [] : HEADLESS_FLAGS),
-    ...(runsAsRoot() || process.env.TOOLRIG_NO_SANDBOX === '1' ? ['--no-sandbox'] : []),
+    ...(hasSandbox() ? [] : ['--no-sandbox']),
     ...(settings.profile_dir
       ? [`--proxy-server=${proxyServer}`, '--proxy-bypass-list=<-loopback>']
       : ['--no-proxy-server']),

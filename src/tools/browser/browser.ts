@@ -31,6 +31,9 @@ const LISTED: Readonly<Record<(typeof PROFILES)[number], readonly Group[]>> = {
 
 const UNLOCK_RESEARCH = ['read', 'search'];
 
+/** These may open a page through another tool. */
+const CALL_OTHERS = ['use_tool', 'run'];
+
 export const browser = defineKind({
   summary:
     'A web browser: pages as short text with refs, and actions that report what changed. With reading, forms and memory.',
@@ -45,6 +48,7 @@ export const browser = defineKind({
         (await host.builtin(name)).map((tool) => ({ tool, group: REGROUPED[tool.name] ?? group })),
       ),
     );
+    const isMemoryOn = host.settings.memory !== 'off';
     const unlock = ({ session }: ToolContext, ...groups: Group[]): string => {
       const names = borrowed
         .flat()
@@ -52,7 +56,6 @@ export const browser = defineKind({
       const added = profile === 'auto' ? session.reveal(names) : [];
       return added.length > 0 ? `New tools: ${added.join(', ')}.` : '';
     };
-    const isMemoryOn = Boolean(host.settings.memory) && host.settings.memory !== 'off';
     const unlocking = (tool: Tool): Tool => ({
       ...tool,
       async run(args, context) {
@@ -70,8 +73,8 @@ export const browser = defineKind({
     const others = borrowed.flat().flatMap(({ tool, group }): Tool[] => {
       const isListed = LISTED[profile].includes(group);
       if (!isListed && profile !== 'auto') return [];
-      const needsResident = tool.needsResident ?? group !== 'memory';
-      return [{ ...(UNLOCK_RESEARCH.includes(tool.name) ? unlocking(tool) : tool), hidden: !isListed, needsResident }];
+      const resident = CALL_OTHERS.includes(tool.name) ? 'starts' : 'joins';
+      return [{ ...(UNLOCK_RESEARCH.includes(tool.name) ? unlocking(tool) : tool), hidden: !isListed, resident }];
     });
     return [...own, ...others];
   },

@@ -9,16 +9,9 @@ const ref = TEXT;
 const tab = TEXT;
 const observe: JsonSchema = { enum: ['delta', 'full', 'none'] };
 
-/** A ref names its own tab, so `tab` is listed only where there may be no ref. Every page tool takes it. */
-function schemas(
-  properties: Record<string, JsonSchema>,
-  required: string[] = [],
-): Pick<Tool, 'inputSchema' | 'enforcedSchema'> {
-  return {
-    inputSchema: objectSchema(properties, required),
-    enforcedSchema: objectSchema({ ...properties, tab }, required),
-  };
-}
+/** Every page tool takes a tab, so that agents who share a session need not fight over the current one. */
+const onPage = (properties: Record<string, JsonSchema>, required: string[] = []): JsonSchema =>
+  objectSchema({ ...properties, tab }, required);
 
 export function coreTools(runtime: Runtime, face: Face): Tool[] {
   const page = (name: Parameters<typeof inTab>[2]): ReturnType<typeof inTab> => inTab(runtime, face, name);
@@ -26,7 +19,7 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
     {
       name: 'navigate',
       description: 'Open a URL. Returns its main text, outline and key controls with refs.',
-      ...schemas({ url: TEXT, observe: { enum: ['interactive', 'full', 'none'] }, tab }, ['url']),
+      inputSchema: onPage({ url: TEXT, observe: { enum: ['interactive', 'full', 'none'] } }, ['url']),
       effect: 'read',
       ...page('navigate'),
     },
@@ -34,13 +27,12 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
       name: 'snapshot',
       description:
         "Show the page with refs. query finds controls and text anywhere on it; ref shows a heading's section.",
-      ...schemas({
+      inputSchema: onPage({
         query: TEXT,
         ref,
         mode: { enum: ['full', 'delta', 'interactive'] },
         page: WHOLE_NUMBER,
         max_chars: WHOLE_NUMBER,
-        tab,
       }),
       effect: 'read',
       maxResultChars: 100_000,
@@ -49,28 +41,28 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
     {
       name: 'click',
       description: 'Click a ref. Waits, and returns what changed.',
-      ...schemas({ ref, observe }, ['ref']),
+      inputSchema: onPage({ ref, observe }, ['ref']),
       effect: 'write',
       ...page('click'),
     },
     {
       name: 'hover',
-      description: 'Hover over a ref.',
-      ...schemas({ ref, observe }, ['ref']),
+      description: 'Hover over a ref, to open a menu or tooltip.',
+      inputSchema: onPage({ ref, observe }, ['ref']),
       effect: 'read',
       ...page('hover'),
     },
     {
       name: 'scroll',
-      description: 'Scroll the page, or to or within a ref.',
-      ...schemas({ ref, direction: DIRECTION, amount: WHOLE_NUMBER, observe }),
+      description: 'Scroll the page, a ref into view, or with direction within a ref. amount is in pixels.',
+      inputSchema: onPage({ ref, direction: DIRECTION, amount: WHOLE_NUMBER, observe }),
       effect: 'read',
       ...page('scroll'),
     },
     {
       name: 'type',
       description: "Replace a field's text, or choose a select's option. submit presses Enter.",
-      ...schemas({ ref, text: TEXT, submit: FLAG, observe }, ['ref', 'text']),
+      inputSchema: onPage({ ref, text: TEXT, submit: FLAG, observe }, ['ref', 'text']),
       effect: 'write',
       privateArguments: ['text'],
       ...page('type'),
@@ -78,14 +70,14 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
     {
       name: 'press',
       description: 'Press a key, e.g. Enter or Control+a.',
-      ...schemas({ key: TEXT, observe, tab }, ['key']),
+      inputSchema: onPage({ key: TEXT, observe }, ['key']),
       effect: 'write',
       ...page('press'),
     },
     {
       name: 'wait_for',
-      description: 'Wait for text to appear or go, a CSS selector, or ms.',
-      ...schemas({ text: TEXT, text_gone: TEXT, selector: TEXT, ms: WHOLE_NUMBER, timeout_ms: WHOLE_NUMBER }),
+      description: 'Wait for text to appear or go, a CSS selector to show, or ms.',
+      inputSchema: onPage({ text: TEXT, text_gone: TEXT, selector: TEXT, ms: WHOLE_NUMBER, timeout_ms: WHOLE_NUMBER }),
       effect: 'read',
       timeoutSecs: LONG_WAIT_SECS,
       ...page('waitFor'),
@@ -93,7 +85,7 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
     {
       name: 'wait_for_human',
       description: 'Wait while the user passes a CAPTCHA.',
-      ...schemas({ timeout_s: WHOLE_NUMBER }),
+      inputSchema: onPage({ timeout_s: WHOLE_NUMBER }),
       effect: 'read',
       timeoutSecs: 600 + LONG_WAIT_SECS,
       ...page('waitForHuman'),
@@ -101,24 +93,25 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
     {
       name: 'screenshot',
       description: 'PNG of the page or a ref.',
-      ...schemas({ ref, full_page: FLAG }),
+      inputSchema: onPage({ ref, full_page: FLAG }),
       effect: 'read',
       ...page('screenshot'),
     },
     {
       name: 'look',
       description: 'Screenshot with controls boxed by ref.',
-      ...schemas({ max: WHOLE_NUMBER }),
+      inputSchema: onPage({ max: WHOLE_NUMBER }),
       effect: 'read',
       ...page('look'),
     },
-    { name: 'back', description: 'Go back.', ...schemas({}), effect: 'read', ...page('back') },
+    { name: 'back', description: 'Go back in history.', inputSchema: onPage({}), effect: 'read', ...page('back') },
     {
       name: 'tabs',
-      description: 'Manage tabs (t1, t2).',
+      description:
+        'Manage tabs (t1, t2, ...). Popups open as tabs. Page tools take tab; the default is the current one.',
       inputSchema: objectSchema({ action: { enum: ['list', 'new', 'switch', 'close'] }, tab, url: TEXT }, ['action']),
       effect: 'read',
-      needsResident: true,
+      resident: 'starts',
       run: async (args, call) =>
         (await handlers()).tabs(
           (await loadBrowser(runtime)).of(call.session),
@@ -130,7 +123,7 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
     {
       name: 'diagnostics',
       description: 'Console errors and failed requests.',
-      ...schemas({ all: FLAG, from_start: FLAG, limit: WHOLE_NUMBER }),
+      inputSchema: onPage({ all: FLAG, from_start: FLAG, limit: WHOLE_NUMBER }),
       effect: 'read',
       ...page('diagnostics'),
     },
@@ -139,7 +132,7 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
       description: 'Calls, time and tokens so far.',
       inputSchema: objectSchema({}),
       effect: 'read',
-      needsResident: true,
+      resident: 'joins',
       run: async (_args, call) =>
         (await handlers()).stats((await loadBrowser(runtime)).of(call.session), runtime, call),
     },

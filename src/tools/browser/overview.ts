@@ -1,16 +1,16 @@
 import type { Item } from '../../engines/browser/view.js';
 import { costOf, counted, inlineAfter, isField, type LineOptions, lineOf } from './lines.js';
 
-/** In estimated tokens. Each part passes what it does not use on to the next. */
+/** In estimated tokens. Each part passes some of what it does not use on to the next. */
 const BUDGET = {
   whole: 1000,
   dialog: 150,
   text: 190,
-  outline: 130,
+  outline: 160,
   fields: 80,
-  buttons: 50,
-  navigation: 90,
-  links: 90,
+  buttons: 60,
+  navigation: 100,
+  links: 120,
 };
 /** A form in the page's content is what the page is for, so it may go over the budget by this much. */
 const FORM_ALLOWANCE = 600;
@@ -54,7 +54,7 @@ class Selection {
 
   /** Takes items in the order given until the budget is spent. A link or button whose name is already shown is passed over. */
   take(budget: number, indexes: Iterable<number>, { keepsRepeats = false } = {}): void {
-    this.room += budget;
+    this.room = budget + Math.min(Math.max(this.room, 0), budget / 2);
     for (const index of indexes) {
       const item = this.items[index] as Item;
       const name = `${item.role} ${item.text}`;
@@ -164,7 +164,11 @@ export function overview(
   const menu = where(links, (item, index) => index < start && !/^skip /i.test(item.text));
   take('navigation', [...where(links, isPaging).slice(0, 3), ...menu]);
   const own = where(content, named(/^link$/));
-  take('links', [...where(own, (item) => item.text.length > 12), ...own, ...links]);
+  take('links', [
+    ...where(own, (item) => item.text.length > 12),
+    ...own,
+    ...where(links, ({ region }) => region !== 'footer'),
+  ]);
 
   const shown = [...selection.chosen].sort(([a], [b]) => a - b);
   return {

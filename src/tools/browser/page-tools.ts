@@ -34,10 +34,10 @@ export function inTab(
   runtime: Runtime,
   face: Face,
   name: PageHandler,
-): Pick<Tool, 'run' | 'instructions' | 'needsResident'> {
+): Pick<Tool, 'run' | 'instructions' | 'resident'> {
   return {
     instructions: INSTRUCTIONS,
-    needsResident: true,
+    resident: name === 'navigate' ? 'starts' : 'joins',
     async run(args, call) {
       const [browser, loaded] = await Promise.all([loadBrowser(runtime), handlers()]);
       const handle = loaded[name] as (visit: Visit, args: Arguments) => Promise<ToolOutput>;
