@@ -209,7 +209,7 @@ export class Tab {
   private prepare(session: CdpSession, type: string): void {
     const isDocument = type === 'page' || type === 'iframe';
     this.traffic.follow(session);
-    session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 0 });
+    session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 2000 });
     session.post('Runtime.enable');
     intercept(this, session);
     if (isDocument) {

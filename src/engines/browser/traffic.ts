@@ -9,6 +9,8 @@ import type { Gate } from './gate.js';
 export interface PageRequest {
   method: string;
   url: string;
+  /** The same for requests that differ only in counters and timestamps. */
+  key: string;
   type: Protocol.Network.ResourceType;
   isWrite: boolean;
   /** It loads the tab's own document. */
@@ -36,7 +38,8 @@ const MAX_KEPT = 2000;
 /** A request that is repeated this often in one action is a poll. */
 const MAX_REPEATS = 3;
 
-const keyOf = (method: string, url: string): string => `${method} ${url.slice(0, 300).replace(/=[\d.]+/g, '=')}`;
+const keyOf = ({ method, url, postData = '' }: Protocol.Network.Request): string =>
+  `${method} ${url.slice(0, 300)} ${postData.slice(0, 300)}`.replace(/(?<=[=:?])[\d.]+/g, '');
 
 export const isFromScript = ({ type }: PageRequest): boolean => type === 'XHR' || type === 'Fetch';
 
@@ -55,7 +58,8 @@ export class Traffic {
   isInput = false;
   private recorded: PageRequest[] | undefined;
   private readonly open = new Map<string, PageRequest>();
-  private readonly background = new Set<string>();
+  /** How often each request was seen when no action was under way. */
+  private readonly unprompted = new Map<string, number>();
   private readonly repeats = new Map<string, number>();
 
   constructor(
@@ -67,7 +71,8 @@ export class Traffic {
   /** Returns the list to which requests are added until `stopRecording`. */
   record(): PageRequest[] {
     for (const request of this.open.values())
-      if (isFromScript(request) && !request.status) this.background.add(keyOf(request.method, request.url));
+      if (isFromScript(request) && !request.status && !this.unprompted.has(request.key))
+        this.unprompted.set(request.key, 1);
     this.repeats.clear();
     this.recorded = [];
     return this.recorded;
@@ -85,7 +90,7 @@ export class Traffic {
       this.open.delete(id);
     }
     this.navigation = undefined;
-    this.background.clear();
+    this.unprompted.clear();
     this.repeats.clear();
   }
 
@@ -123,7 +128,7 @@ export class Traffic {
 
   private started({
     requestId,
-    request: { method, url },
+    request: sent,
     type = 'Other',
     frameId,
     redirectResponse,
@@ -132,24 +137,33 @@ export class Traffic {
       this.answered(requestId, redirectResponse);
       this.ended(requestId);
     }
+    const { method, url } = sent;
     if (!url.startsWith('http')) return;
-    const key = keyOf(method, url);
-    const count = (this.repeats.get(key) ?? 0) + 1;
-    if (this.recorded) this.repeats.set(key, count);
-    if ((!this.recorded || count > MAX_REPEATS) && this.background.size < MAX_KEPT) this.background.add(key);
+    const key = keyOf(sent);
     const request: PageRequest = {
       method,
       url,
+      key,
       type,
       isWrite: isWrite({ method }),
       isNavigation: type === 'Document' && frameId === this.mainFrameId,
-      isBackground: !this.isInput && this.background.has(key),
+      isBackground: type !== 'Document' && this.isPolling(key, isWrite({ method })),
       isDone: false,
     };
     if (this.open.size < MAX_KEPT || request.isNavigation) this.open.set(requestId, request);
     if (request.isNavigation) this.navigation = request;
     if (this.recorded && this.recorded.length < MAX_KEPT) this.recorded.push(request);
     this.onChange();
+  }
+
+  /** Counts a request that starts now, and judges whether it would have come without the action. */
+  private isPolling(key: string, writes: boolean): boolean {
+    const repeats = (this.repeats.get(key) ?? 0) + 1;
+    if (this.recorded) this.repeats.set(key, repeats);
+    if ((!this.recorded || repeats > MAX_REPEATS) && this.unprompted.size < MAX_KEPT)
+      this.unprompted.set(key, (this.unprompted.get(key) ?? 0) + 1);
+    const unprompted = this.unprompted.get(key) ?? 0;
+    return this.isInput ? unprompted > MAX_REPEATS && !writes : unprompted > 0;
   }
 
   private answered(requestId: string, { status, mimeType, headers }: Protocol.Network.Response): void {
