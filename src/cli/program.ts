@@ -140,6 +140,21 @@ export function createProgram(): Command {
     .option('--to <url>', 'the target')
     .option('--user <name>', "copy only this user's data")
     .action(running(async () => (await import('./commands/store.js')).copy));
+  withToolkitFlags(program.command('connect [service] [field=value...]'))
+    .description('connect your account on a service; with no service, list them')
+    .option('--user <name>', 'whose account it is (default: the OS user)')
+    .option('--key', 'take a pasted or piped key, even where OAuth is set up')
+    .option('--port <port>', 'the loopback port that the provider redirects to (default: 8751, if it is free)')
+    .option('--no-open', 'print the address and open no browser')
+    .option('--remove', 'delete the stored tokens')
+    .action(running(async () => (await import('./commands/connect.js')).connect));
+
+  withToolkitFlags(program.command('test [tool...]'))
+    .description("run the `tests` in tools' YAML against their recorded replies, offline")
+    .option('--record', 'first make the real requests of reads that lack a reply, or of the tools named')
+    .option('--record-writes', 'record tools that write as well')
+    .option('--user <name>', 'whose connections a recording uses (default: the OS user)')
+    .action(running(async () => (await import('./commands/test.js')).test));
 
   return program;
 }

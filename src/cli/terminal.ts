@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
 import { ArgumentReader } from '../core/arguments.js';
 import type { Answer, AskRequest } from '../core/asking.js';
 import { messageOf } from '../core/errors.js';
@@ -15,6 +16,20 @@ export async function promptLine(prompt: string, signal?: AbortSignal): Promise<
     return await Promise.race([lines.question(prompt, { signal }).catch(() => undefined), closed]);
   } finally {
     lines.close();
+  }
+}
+
+/** One line that is not shown as it is typed. */
+export async function promptSecret(prompt: string): Promise<string | undefined> {
+  const unseen = new Writable({ write: (_chunk, _encoding, done) => done() });
+  const lines = createInterface({ input: process.stdin, output: unseen, terminal: true });
+  process.stderr.write(prompt);
+  try {
+    for await (const line of lines) return line;
+    return undefined;
+  } finally {
+    lines.close();
+    tell('');
   }
 }
 

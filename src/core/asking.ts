@@ -14,6 +14,8 @@ export interface Question {
   schema?: JsonSchema;
   /** Details for an interface that knows this kind of question. */
   payload?: Record<string, unknown>;
+  /** A page to open instead of a form. Only a handler that `opensPages` is given one. */
+  url?: string;
 }
 
 export interface AskRequest extends Question {
@@ -32,10 +34,22 @@ export interface Answer {
 }
 
 /** Puts a request to a person. Text fills in a form of one field, and `undefined` means that nobody answered. The signal fires once no answer is needed. */
-export type AskHandler = (
+export type AskHandler = ((
   request: AskRequest,
   options: { signal: AbortSignal },
-) => Promise<Answer | boolean | string | undefined> | Answer | boolean | string | undefined;
+) => Promise<Answer | boolean | string | undefined> | Answer | boolean | string | undefined) & {
+  /** Set by a handler that can send the person to a request's `url`. It approves once they agree to go. */
+  opensPages?: boolean;
+};
+
+/** Something that a person does in their browser, out of the model's sight, such as giving a credential. */
+export interface Visit<T> {
+  message: string;
+  /** Called only if the caller can open it. */
+  url(): Promise<string>;
+  /** Waits for the person to finish. `accepted` resolves when they answer the request to open the page. */
+  outcome(signal: AbortSignal, accepted: Promise<unknown>): Promise<T>;
+}
 
 /** The error code of a call that waits for a person. */
 export const WAITING_FOR_PERSON = 'approval_required';
@@ -47,7 +61,7 @@ interface StoredRequest {
   answer?: Answer;
 }
 
-interface Asker {
+export interface Asker {
   session: Session;
   tool: string;
   args: Arguments;
@@ -59,6 +73,9 @@ const REQUEST_TTL_MS = 24 * 60 * 60_000;
 const ANSWER_TTL_MS = 15 * 60_000;
 const POLL_MS = 400;
 const ID_LENGTH = 12;
+
+const answerFrom = (given: Answer | boolean | string): Answer =>
+  typeof given === 'object' ? { ...given, approved: given.approved === true } : { approved: given === true };
 
 /** Approvals and questions. They live in the store, so that a person can answer from another process. */
 export class Questions {
@@ -121,6 +138,33 @@ export class Questions {
     );
   }
 
+  /** The visit's outcome, or `undefined` if the person cannot or will not go. Its address is for them alone, so it is not stored. */
+  async visit<T>(visit: Visit<T>, { session, tool, onAsk, signal: callSignal }: Asker): Promise<T | undefined> {
+    if (!onAsk?.opensPages) return undefined;
+    const url = await visit.url();
+    const request: AskRequest = {
+      kind: 'visit',
+      message: visit.message,
+      url,
+      id: digest(url).slice(0, ID_LENGTH),
+      tool,
+      arguments: {},
+      user: session.user,
+      session: session.id,
+      expiresAt: Date.now() + ANSWER_TTL_MS,
+    };
+    const settled = new AbortController();
+    const signal = AbortSignal.any([callSignal, settled.signal]);
+    const answered = Promise.resolve(onAsk(request, { signal })).catch(() => undefined);
+    const outcome = visit.outcome(signal, answered);
+    const unlessRefused = answered.then((given) => (given && answerFrom(given).approved ? outcome : undefined));
+    try {
+      return await Promise.race([outcome, unlessRefused]);
+    } finally {
+      settled.abort();
+    }
+  }
+
   /** The handler's answer, or one given elsewhere meanwhile. */
   private async firstAnswer(
     request: AskRequest,
@@ -137,7 +181,7 @@ export class Questions {
       const [field, ...others] = Object.keys(request.schema?.properties ?? {});
       if (typeof given === 'string' && field && others.length === 0)
         return { approved: true, values: { [field]: given } };
-      return typeof given === 'object' ? { ...given, approved: given.approved === true } : { approved: given === true };
+      return answerFrom(given);
     };
     const fromElsewhere = async (): Promise<Answer | undefined> => {
       while (Date.now() < request.expiresAt) {

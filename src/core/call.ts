@@ -1,5 +1,5 @@
 import type { ApprovalNeed } from './approval.js';
-import type { Answer, AskHandler, Question } from './asking.js';
+import type { Answer, Asker, AskHandler, Question, Visit } from './asking.js';
 import type { Content } from './content.js';
 import type { Deadline } from './deadline.js';
 import type { Pipeline } from './pipeline.js';
@@ -87,16 +87,16 @@ export class Call implements ToolContext {
     this.parent?.partial(read);
   };
 
-  readonly ask = (question: Question): Promise<Answer> => {
-    const asker = {
-      session: this.session,
-      tool: this.tool.name,
-      args: this.args,
-      signal: this.signal,
-      onAsk: this.caller.onAsk,
-    };
-    return this.deadline.paused(() => this.pipeline.questions.ask(question, asker));
-  };
+  readonly ask = (question: Question): Promise<Answer> =>
+    this.deadline.paused(() => this.pipeline.questions.ask(question, this.asker));
+
+  readonly visit = <T>(visit: Visit<T>): Promise<T | undefined> =>
+    this.deadline.paused(() => this.pipeline.questions.visit(visit, this.asker));
+
+  private get asker(): Asker {
+    const { session, tool, args, signal, caller } = this;
+    return { session, tool: tool.name, args, signal, onAsk: caller.onAsk };
+  }
 
   readonly call = async (name: string, args: unknown, options?: { whole?: boolean }): Promise<ToolResult> => {
     const caller = { ...this.caller, signal: undefined, answerWithinMs: undefined, intercept: undefined };

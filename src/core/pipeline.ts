@@ -151,6 +151,7 @@ export class Pipeline {
       return await deadline.race(async () => {
         if (call.isTooDeep)
           throw new ToolError('too_deep', 'Tools call each other too deeply.', 'Call the innermost tool directly.');
+        if (tool.prepare) await tool.prepare(call);
         const effect = tool.effectOf?.(args) ?? tool.effect;
         const need = stricter(approvalNeed(tool, effect, parent !== undefined), caller.demandsApproval?.(tool, effect));
         if (rate) await this.quota.spend(call.user, rate);

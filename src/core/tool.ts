@@ -1,4 +1,4 @@
-import type { Answer, Question } from './asking.js';
+import type { Answer, Question, Visit } from './asking.js';
 import type { Standing } from './call.js';
 import type { Content } from './content.js';
 import type { ResourceSource } from './resources.js';
@@ -63,6 +63,8 @@ export interface ToolContext extends Cancellation {
   partial(read: () => Content): void;
   /** Asks a person, with the deadline stopped. With no answer it throws, and the question stays open for a repeat of the call. */
   ask(question: Question): Promise<Answer>;
+  /** Sends the person to a page, with the deadline stopped. `undefined` if their client cannot, or they decline. */
+  visit<T>(visit: Visit<T>): Promise<T | undefined>;
   /**
    * Calls another tool through the pipeline, as the same caller. Returning the result from `run` passes it on unchanged.
    * The client cannot see such a call, so a tool that writes asks once a session. `whole` lifts the size limit.
@@ -116,6 +118,12 @@ export interface Tool<Args = Arguments> {
   title?: string;
   /** Passed on to clients untouched. */
   ui?: unknown;
+  /** The cases that `toolrig test` runs. */
+  tests?: readonly unknown[];
+  /** The service on which the caller needs an account. */
+  connection?: string;
+  /** Runs before approval, so that nobody is asked to approve a call that cannot work. It must change nothing outside. */
+  prepare?(context: ToolContext): Promise<void>;
   run(args: Args, context: ToolContext): Promise<ToolOutput | string> | ToolOutput | string;
 }
 

@@ -6,6 +6,7 @@ export function missingVariable(name: string): ToolError {
     'missing_env',
     `The environment variable ${name} is not set.`,
     `Set ${name} where Toolrig is started.`,
+    { metadata: { missing_variable: name } },
   );
 }
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { accessSettings } from './access/settings.js';
 import { agentSettingsShape } from './agent-settings.js';
 import { browserSettings } from './browser/settings.js';
+import { serviceSchema } from './connections/settings.js';
 import { embeddingsSettings } from './embeddings/settings.js';
 import { storageSettings } from './files/settings.js';
 import { memorySetting } from './memory/settings.js';
@@ -41,6 +42,14 @@ export const settingsShape = {
   retention: retentionSettings
     .optional()
     .describe('How long the store keeps logs and idle sessions. The store remembers it.'),
+  base_url: z
+    .string()
+    .optional()
+    .describe("Where a relative `endpoint` of `http_tools` starts. Users' tokens go there."),
+  services: z
+    .record(z.string().regex(/^[\w-]+$/), serviceSchema.prefault({}))
+    .optional()
+    .describe('Services on which users have accounts, and changes to the bundled ones.'),
   limits: limits.prefault({}).describe('Limits on every call.'),
 };
 

@@ -31,18 +31,41 @@ function answerOf({ schema }: AskRequest, reply: unknown): Answer | undefined {
   return schema ? { approved: true, values: content } : { approved: (content.approve ?? true) === true };
 }
 
-export function canElicit(capabilities: unknown): boolean {
+export interface ElicitationModes {
+  form: boolean;
+  url: boolean;
+}
+
+/** Undefined for a client that takes no questions. One that names no mode takes forms. */
+export function elicitationModes(capabilities: unknown): ElicitationModes | undefined {
   const elicitation = isRecord(capabilities) ? capabilities.elicitation : undefined;
-  return isRecord(elicitation) && (elicitation.form !== undefined || elicitation.url === undefined);
+  if (!isRecord(elicitation)) return undefined;
+  const url = elicitation.url !== undefined;
+  return { form: elicitation.form !== undefined || !url, url };
+}
+
+/** A handler that puts to the client only what it can show. */
+export function within(modes: ElicitationModes | undefined, ask: AskHandler): AskHandler {
+  const handler: AskHandler = (request, options) => (request.url || modes?.form ? ask(request, options) : undefined);
+  handler.opensPages = modes?.url;
+  return handler;
 }
 
 /** The 2025 revisions: the server sends a request of its own in the middle of the call. */
 export function askByRequest({ mcpReq }: ServerContext): AskHandler {
-  return (request, { signal }) =>
-    mcpReq.send({ method: 'elicitation/create', params: formOf(request) }, { signal, timeout: PATIENCE_MS }).then(
-      (reply) => answerOf(request, reply),
-      () => undefined,
-    );
+  return async (request, { signal }) => {
+    const { message, url, id: elicitationId } = request;
+    const params = url ? ({ mode: 'url', message, url, elicitationId } as const) : formOf(request);
+    const reply = await mcpReq
+      .send({ method: 'elicitation/create', params }, { signal, timeout: PATIENCE_MS })
+      .catch(() => undefined);
+    const answer = answerOf(request, reply);
+    if (url && answer) {
+      const complete = { method: 'notifications/elicitation/complete', params: { elicitationId } } as const;
+      signal.addEventListener('abort', () => void mcpReq.notify(complete).catch(() => undefined));
+    }
+    return answer;
+  };
 }
 
 interface OpenQuestion {
@@ -122,6 +145,8 @@ export class RoundTripCall {
       cancel();
     }, PATIENCE_MS).unref();
     const { request } = this.open[0] as OpenQuestion;
-    return inputRequired({ inputRequests: { [request.kind]: inputRequired.elicit(formOf(request)) }, requestState });
+    const { kind, message, url } = request;
+    const question = url ? inputRequired.elicitUrl({ message, url }) : inputRequired.elicit(formOf(request));
+    return inputRequired({ inputRequests: { [kind]: question }, requestState });
   }
 }

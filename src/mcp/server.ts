@@ -14,7 +14,7 @@ import type { ToolResult } from '../core/result.js';
 import { VERSION } from '../engines/package.js';
 import { hasApp, needsDrawing } from '../engines/visual/app.js';
 import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
-import { askByRequest, canElicit, RoundTripCall } from './elicitation.js';
+import { askByRequest, type ElicitationModes, elicitationModes, RoundTripCall, within } from './elicitation.js';
 import { ProgressReporter } from './progress.js';
 import { serveResources } from './resources.js';
 import { describeTool, toCallResult } from './wire.js';
@@ -86,10 +86,11 @@ export class McpServers {
       ? (envelope as Record<string, unknown>)[CLIENT_CAPABILITIES_META_KEY]
       : server.getClientCapabilities();
     let result: ToolResult | InputRequiredResult;
-    if (envelope && (context.mcpReq.requestState() || canElicit(capabilities))) {
-      result = await this.roundTrip(params, context, identity).next();
+    const modes = elicitationModes(capabilities);
+    if (envelope && (modes || context.mcpReq.requestState())) {
+      result = await this.roundTrip(params, context, identity, modes).next();
     } else {
-      const onAsk = !envelope && canElicit(capabilities) ? askByRequest(context) : undefined;
+      const onAsk = modes && within(modes, askByRequest(context));
       result = await this.run(params, identity, () => context, signal, onAsk);
     }
     if (!('success' in result)) return result;
@@ -105,12 +106,17 @@ export class McpServers {
     );
   }
 
-  private roundTrip(params: Params, context: ServerContext, identity: Identity): RoundTripCall {
+  private roundTrip(
+    params: Params,
+    context: ServerContext,
+    identity: Identity,
+    modes: ElicitationModes | undefined,
+  ): RoundTripCall {
     const binding = JSON.stringify([identity.user, identity.session, params.name]);
     const state = context.mcpReq.requestState<string>();
     if (state === undefined) {
       return new RoundTripCall(this.suspended, binding, context, (call) =>
-        this.run(params, identity, () => call.context, call.signal, call.onAsk),
+        this.run(params, identity, () => call.context, call.signal, within(modes, call.onAsk)),
       );
     }
     const call = this.suspended.get(state);

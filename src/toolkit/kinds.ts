@@ -41,6 +41,12 @@ export const BUILTINS: KindTable = {
   browser: async () => (await import('../tools/browser/browser.js')).browser,
   browser_tools: async () => (await import('../tools/browser/rush-tools.js')).browserTools,
   playwright_browse: async () => (await import('../tools/browser/playwright-browse.js')).playwrightBrowse,
+  gmail: async () => (await import('../tools/packs/packs.js')).gmail,
+  google_calendar: async () => (await import('../tools/packs/packs.js')).googleCalendar,
+  twitter: async () => (await import('../tools/packs/packs.js')).twitter,
+  stripe: async () => (await import('../tools/packs/packs.js')).stripe,
+  shopify: async () => (await import('../tools/packs/packs.js')).shopify,
+  linkedin: async () => (await import('../tools/packs/packs.js')).linkedin,
   memory: async () => (await import('../tools/memory/memory-tools.js')).memoryTools,
   use_tool: async () => (await import('../tools/discovery/use-tool.js')).useTool,
   search_tools: async () => (await import('../tools/discovery/search-tools.js')).searchTools,
@@ -57,6 +63,7 @@ export const BUILTINS: KindTable = {
 /** Keys of an agent file that map names to configs of one kind. */
 export const NAMED_SECTIONS: KindTable = {
   ui_components: async () => (await import('../tools/visual/component.js')).component,
+  http_tools: async () => (await import('../tools/http/http-tool.js')).httpTool,
   mcp_servers: async () => (await import('../tools/mcp-servers/mcp-server.js')).mcpServer,
   bash_tools: async () => (await import('../tools/commands/bash-tool.js')).bashTool,
 };

@@ -120,6 +120,11 @@ export class Toolkit {
     return this.pipeline.catalog.byName.get(name);
   }
 
+  /** The config file that declares a tool. */
+  fileOf(name: string): string | undefined {
+    return this.loaded.tools.find(({ tool }) => tool.name === name)?.origin.file;
+  }
+
   session({ user = osUser(), session = 'default' }: Pick<CallOptions, 'user' | 'session'> = {}): Session {
     return this.sessions.open(checkedIdentity('user', user), checkedIdentity('session', session));
   }

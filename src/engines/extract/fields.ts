@@ -80,7 +80,8 @@ function compileLocated(field: Field, path: KeyPath, compiling: Compiling): Extr
 
 function compileFields(fields: Fields, path: KeyPath, compiling: Compiling): Extract<Record<string, unknown>> {
   const compiled = Object.entries(fields).map(([name, given]) => {
-    const field = typeof given === 'string' ? { pointer: given } : given;
+    const field: Field =
+      typeof given === 'string' ? { pointer: given.replace(/\?$/, ''), optional: given.endsWith('?') } : given;
     const at = [...path, name];
     if (field.pointer === undefined && !field.compute && !field.fields)
       throw new ConfigMistake(at, 'A field needs `pointer` or `compute`.', 'Add one.');
@@ -89,16 +90,20 @@ function compileFields(fields: Fields, path: KeyPath, compiling: Compiling): Ext
     const finish = compileFinish(
       name,
       `nothing at ${field.pointer ?? ''}${field.value ?? ''}`,
-      { fallback: field.default, ...field },
+      { fallback: field.optional ? null : field.default, ...field },
       inner.locale,
       at,
     );
-    return { name, find, finish };
+    return { name, find, finish, isOptional: field.optional };
   });
-  return (source, scope, surroundings) =>
-    Object.fromEntries(
-      compiled.map(({ name, find, finish }) => [name, finish(find(source, scope, surroundings), surroundings)]),
-    );
+  return (source, scope, surroundings) => {
+    const members: [string, unknown][] = [];
+    for (const { name, find, finish, isOptional } of compiled) {
+      const value = finish(find(source, scope, surroundings), surroundings);
+      if (value !== null || !isOptional) members.push([name, value]);
+    }
+    return Object.fromEntries(members);
+  };
 }
 
 /** Compiles a tool's `extract`. */

@@ -33,6 +33,10 @@ const field = z.strictObject({
     .record(z.string(), z.unknown())
     .optional()
     .describe('Takes the first item of the list whose keys have these values.'),
+  optional: z
+    .boolean()
+    .optional()
+    .describe('Leaves the key out, with no warning, where nothing is found. Short form: `/pointer?`.'),
   collect_all: z.boolean().optional().describe('Takes every item, or every matching item, as a list.'),
   value: z.string().optional().describe('A pointer further into what was found.'),
   get fields(): z.ZodOptional<z.ZodType<Fields>> {
@@ -54,6 +58,7 @@ export interface Finishing {
 export interface Field extends Finishing {
   pointer?: string | string[];
   array_match?: Record<string, unknown>;
+  optional?: boolean;
   collect_all?: boolean;
   value?: string;
   fields?: Fields;

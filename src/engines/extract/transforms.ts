@@ -1,6 +1,7 @@
 import { ConfigMistake, type KeyPath, messageOf } from '../../core/errors.js';
 import { ExactNumber, isRecord, parseExactJson, stringifyJson, toText } from '../../core/json.js';
 import { suggest } from '../../core/suggest.js';
+import { type MimePart, readMessage } from '../mail/read.js';
 import { readDate } from '../values/dates.js';
 import { localeSchema } from '../values/locale.js';
 import { readNumber } from '../values/numbers.js';
@@ -192,6 +193,11 @@ const MAKERS: Readonly<Record<string, Maker>> = {
     const locale = localeOf(argument, inherited);
     return ofText((text) => readDate(text, locale));
   },
+  mime: (keys) =>
+    each((part) => {
+      const entries = Object.entries(readMessage(part as MimePart));
+      return Object.fromEntries(entries.filter(([key]) => !Array.isArray(keys) || keys.includes(key)));
+    }),
   json: () => (value, surroundings) =>
     typeof value === 'string' || Array.isArray(value) ? ofText(parsed)(value, surroundings) : value,
 };

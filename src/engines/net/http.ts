@@ -12,6 +12,8 @@ export interface RetryPolicy {
   backoffMs: number;
   /** Repeats a write even where it may have happened. */
   retryWrites?: boolean;
+  /** The service's own word on whether to try again, which overrides the status. */
+  verdict?(response: HttpResponse): boolean | undefined;
 }
 
 export interface HttpRequest {
@@ -34,6 +36,8 @@ export interface HttpRequest {
   maxBytes?: number;
   retry?: RetryPolicy;
   cookies?: CookieStore;
+  /** Marks a request for a token, and says where in the reply the token is. */
+  tokenField?: string;
 }
 
 export type ResponseHeaders = Record<string, string | string[] | undefined>;

@@ -33,6 +33,8 @@ const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 };
 
 /** Every HTTP request of every tool: the address policy, proxies, redirects, retries, cookies and size limits. */
 export class Net {
+  /** Stands before every request while tests are replayed or recorded. */
+  interceptor: ((request: HttpRequest, send: () => Promise<HttpResponse>) => Promise<HttpResponse>) | undefined;
   private readonly dispatchers = new Map<string, Dispatcher>();
   // Reading the environment is slow, and it does not change under a running process.
   private readonly hasProxy = Object.keys(process.env).some((name) => /^(?:https?|all)_proxy$/i.test(name));
@@ -40,7 +42,11 @@ export class Net {
   constructor(private readonly runtime: Runtime) {}
 
   /** Resolves to the reply whatever its status: see `requireOk`. */
-  async request(first: HttpRequest, call: Cancellation): Promise<HttpResponse> {
+  request(request: HttpRequest, call: Cancellation): Promise<HttpResponse> {
+    return this.interceptor ? this.interceptor(request, () => this.follow(request, call)) : this.follow(request, call);
+  }
+
+  private async follow(first: HttpRequest, call: Cancellation): Promise<HttpResponse> {
     let request: HttpRequest = merged(first, { headers: merged(DEFAULT_HEADERS, first.headers) });
     let response = await this.hop(request, call);
     try {

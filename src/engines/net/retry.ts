@@ -11,9 +11,12 @@ const LASTING_FAILURE = /^(?:ENOTFOUND|UND_ERR_INVALID_ARG|ERR_TLS|ERR_SSL)|CERT
 export const OUTCOME_UNKNOWN = 'outcome_unknown';
 export const CHECK_BEFORE_REPEAT = 'Check whether it took effect before you repeat it.';
 
-export function retryAfterMs(response: Pick<HttpResponse, 'headers'>): number | undefined {
+export function retryAfterMs(response: Pick<HttpResponse, 'headers'> & { status?: number }): number | undefined {
   const value = headerOf(response, 'retry-after')?.trim();
-  if (!value) return undefined;
+  if (!value) {
+    const resetsAt = response.status === 429 ? Number(headerOf(response, 'x-rate-limit-reset')) * 1000 : 0;
+    return resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
+  }
   const ms = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
@@ -27,6 +30,8 @@ function isWorthRepeating(outcome: HttpResponse | TransportFailure, request: Htt
   if (outcome instanceof TransportFailure) {
     return !LASTING_FAILURE.test(codeOf(outcome.cause) ?? '') && (!outcome.wasSent || isSafeToRepeat(request));
   }
+  const verdict = request.retry?.verdict?.(outcome);
+  if (verdict !== undefined) return verdict && (outcome.status < 500 || isSafeToRepeat(request));
   return outcome.status === 429 || (outcome.status >= 500 && outcome.status !== 501 && isSafeToRepeat(request));
 }
 

@@ -1,11 +1,11 @@
 import { ConfigMistake, type KeyPath } from '../../core/errors.js';
 import { toText } from '../../core/json.js';
 import { parseUrl } from '../net/http.js';
-import { encodeComponent } from '../template/filters.js';
 import type { Scope } from '../template/scope.js';
 import type { Templates } from '../template/template.js';
 import { compileTree, type Render } from '../template/tree.js';
 import { hasChosenOrigin, renderPath, renderUrl } from '../template/url.js';
+import { encodePairs } from './pairs.js';
 import type { FetchConfig } from './schema.js';
 
 const IN_URL = { encodesUrls: true, inPieces: true };
@@ -14,17 +14,6 @@ export interface Address {
   render: Render<{ url: URL; isOriginTrusted: boolean }>;
   /** Whether an argument or stored state can choose the host. */
   hasChosenOrigin: boolean;
-}
-
-/** `key=value` pairs for a query or a form. A list repeats its key. */
-export function encodePairs(values: Record<string, unknown>, keepsEmpty: boolean): string {
-  const pairs: string[] = [];
-  for (const [key, value] of Object.entries(values)) {
-    for (const item of Array.isArray(value) ? value : [value]) {
-      if (keepsEmpty || toText(item) !== '') pairs.push(`${encodeComponent(key)}=${encodeComponent(item)}`);
-    }
-  }
-  return pairs.join('&');
 }
 
 /** Sets one query parameter, and leaves the encoding of the others as it is. */
@@ -77,7 +66,7 @@ export function compileAddress(fetch: FetchConfig, templates: Templates, path?: 
       const segment = renderSegment(scope).replace(/^\/+/, '');
       if (segment !== '') url.pathname = `${url.pathname.replace(/\/$/, '')}/${segment}`;
     }
-    const pairs = query && encodePairs(query(scope) as Record<string, unknown>, false);
+    const pairs = query && encodePairs(query(scope) as Record<string, unknown>, false, fetch.styles);
     if (pairs) url.search = url.search ? `${url.search}&${pairs}` : pairs;
     return { url, isOriginTrusted };
   }

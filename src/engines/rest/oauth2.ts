@@ -10,7 +10,7 @@ import { net } from '../net/net.js';
 import { jsonOf } from '../net/response.js';
 import type { Runtime } from '../runtime.js';
 import { encodeComponent } from '../template/filters.js';
-import { encodePairs } from './address.js';
+import { encodePairs } from './pairs.js';
 import type { OAuth2Config } from './schema.js';
 import type { Grant, GrantSource } from './token-keeper.js';
 
@@ -19,6 +19,8 @@ const EARLY_MS = 30_000;
 
 export interface TokenEndpoint {
   url: URL;
+  /** False where a user chose part of the host. */
+  isOriginTrusted?: boolean;
   clientId: string;
   clientSecret?: string;
   clientAuth: 'body' | 'basic';
@@ -51,7 +53,8 @@ export async function requestGrant(
   // A refresh token may be good for one use, so that request counts as a write.
   const isWrite = form.grant_type !== 'client_credentials';
   const retry = endpoint.retry && { ...endpoint.retry, retryWrites: false };
-  const request = { url, method: 'POST', headers, body, trustedOrigin: url.origin, isWrite, retry };
+  const trustedOrigin = endpoint.isOriginTrusted === false ? undefined : url.origin;
+  const request = { url, method: 'POST', headers, body, trustedOrigin, isWrite, retry, tokenField: 'access_token' };
   const response = await runtime
     .use(net)
     .request(request, call)
@@ -67,7 +70,10 @@ export async function requestGrant(
   if (response.status >= 300 || typeof access_token !== 'string' || access_token === '') {
     const hint = response.status >= 500 || response.status === 429 ? 'Try again later.' : endpoint.hint;
     const detail = outside([error, error_description].map(toText).join(' ').trim());
-    throw new ToolError('auth_failed', `${url.host} gave no access token (HTTP ${response.status}).`, hint, { detail });
+    throw new ToolError('auth_failed', `${url.host} gave no access token (HTTP ${response.status}).`, hint, {
+      detail,
+      metadata: { oauth_error: toText(error) },
+    });
   }
   const lifeMs = Number(toText(expires_in) || Number.NaN) * 1000;
   return {

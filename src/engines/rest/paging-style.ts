@@ -29,7 +29,7 @@ function withParameter(draft: Draft, name: string, value: unknown): Draft {
   if (name.startsWith('/') && payload && 'json' in payload)
     return { ...draft, payload: { json: withValueAt(payload.json, parsePointer(name), value) } };
   if (name.startsWith('/') && payload && 'form' in payload)
-    return { ...draft, payload: { form: { ...payload.form, [name.slice(1)]: value } } };
+    return { ...draft, payload: { ...payload, form: { ...payload.form, [name.slice(1)]: value } } };
   const url = new URL(draft.url);
   setQueryValue(url, name, value);
   return { ...draft, url };

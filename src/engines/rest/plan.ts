@@ -15,7 +15,7 @@ export interface MessagePlan {
   method: string;
   address: Address;
   headers: Headers;
-  payload: Render<Payload> | undefined;
+  payload: Render<Payload | undefined> | undefined;
 }
 
 /** A `fetch` config, checked and compiled. Making one loads no HTTP client. */
@@ -41,7 +41,14 @@ export function templatesFor({ filters = {} }: FetchConfig, secrets: Secrets): T
   return new Templates(secrets, lookups.length > 0 ? Object.fromEntries(lookups) : undefined);
 }
 
-function refuseContradictions({ auth, oauth2, sign, method = 'GET', body, json, form, multipart }: FetchConfig): void {
+function refuseContradictions(config: FetchConfig): void {
+  const { auth, oauth2, connection, sign, method = 'GET', body, json, form, multipart, file } = config;
+  if (connection && (auth || oauth2))
+    throw new ConfigMistake(
+      ['fetch', 'connection'],
+      'A connection takes the place of `auth` and `oauth2`.',
+      'Remove one of them.',
+    );
   if (auth && oauth2)
     throw new ConfigMistake(['fetch', 'oauth2'], '`auth` and `oauth2` exclude each other.', 'Remove one of them.');
   if (sign?.header && sign.query)
@@ -57,7 +64,7 @@ function refuseContradictions({ auth, oauth2, sign, method = 'GET', body, json, 
       'Add it, or set `grant: client_credentials`.',
     );
   }
-  if ((method === 'GET' || method === 'HEAD') && (body ?? json ?? form ?? multipart) !== undefined) {
+  if ((method === 'GET' || method === 'HEAD') && (body ?? json ?? form ?? multipart ?? file) !== undefined) {
     throw new ConfigMistake(
       ['fetch', 'method'],
       `A ${method} request cannot have a body.`,

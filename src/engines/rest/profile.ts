@@ -22,6 +22,15 @@ function readProfile(path: string, readYaml: ReadYaml): FetchConfig {
   }
 }
 
+/** `own` over `shared`, whatever the letter case of their names. */
+export function withHeadersOf<T>(shared: Record<string, T> = {}, own: Record<string, T> = {}): Record<string, T> {
+  const ownNames = Object.keys(own).map((name) => name.toLowerCase());
+  return {
+    ...Object.fromEntries(Object.entries(shared).filter(([name]) => !ownNames.includes(name.toLowerCase()))),
+    ...own,
+  };
+}
+
 /** The tool's `fetch` over its profile's, and that over the profile which it extends in turn. */
 export function withProfile(own: FetchConfig, readYaml: ReadYaml, folder = '', depth = 0): FetchConfig {
   const base = own.base ?? own.base_url;
@@ -30,17 +39,13 @@ export function withProfile(own: FetchConfig, readYaml: ReadYaml, folder = '', d
     throw new ConfigMistake(KEY, 'The profiles extend each other in a circle.', 'Remove one `extends`.');
   const path = isAbsolute(own.extends) ? own.extends : join(folder, own.extends);
   const shared = withProfile(readProfile(path, readYaml), readYaml, dirname(path), depth + 1);
-  const ownHeaders = Object.keys(own.headers ?? {}).map((name) => name.toLowerCase());
-  const sharedHeaders = Object.entries(shared.headers ?? {}).filter(
-    ([name]) => !ownHeaders.includes(name.toLowerCase()),
-  );
   return {
     ...shared,
-    ...((own.auth || own.oauth2) && { auth: undefined, oauth2: undefined }),
+    ...((own.auth || own.oauth2 || own.connection) && { auth: undefined, oauth2: undefined, connection: undefined }),
     ...own,
     url: own.url ?? (base === undefined ? shared.url : undefined),
     base: base ?? shared.base,
-    headers: { ...Object.fromEntries(sharedHeaders), ...own.headers },
+    headers: withHeadersOf(shared.headers, own.headers),
     query: (shared.query || own.query) && { ...shared.query, ...own.query },
     filters: (shared.filters || own.filters) && { ...shared.filters, ...own.filters },
   };

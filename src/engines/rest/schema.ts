@@ -1,16 +1,24 @@
 import * as z from 'zod';
 import { hostPattern } from '../net/settings.js';
+import { verdictShape } from './verdict-schema.js';
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.bigint()]);
-const method = z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD']);
+const method = z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS']);
 const values = z.record(z.string(), z.unknown());
+/** Keys and their templates, or one expression whose value is an object. */
+const members = z.union([values, z.string()]);
+const pairStyle = z.enum(['repeat', 'comma', 'space', 'pipe', 'tab', 'spread', 'brackets', 'json']);
+const textFile = z.strictObject({
+  text: z.string().describe("The file's content, instead of a path."),
+  name: z.string().optional().describe("The file's name. Default: the part's."),
+});
 
 /** The keys of any one request, the token request of `auth` too. */
 const message = {
   headers: z.record(z.string(), scalar).optional().describe('A header that renders empty is left out.'),
   body: z.string().optional().describe('A raw body. Values are escaped for its Content-Type.'),
   json: z.unknown().optional().describe('A JSON body. A leaf that is exactly one expression keeps its type.'),
-  form: values.optional().describe('A URL-encoded body. A list repeats its key.'),
+  form: members.optional().describe('A URL-encoded body. A list repeats its key.'),
 };
 
 const placement = {
@@ -98,14 +106,19 @@ export const fetchSchema = z.strictObject({
   ...message,
   multipart: z
     .strictObject({
-      fields: values.optional().describe('Text parts.'),
+      fields: members.optional().describe('Text parts.'),
       files: z
-        .record(z.string(), z.string())
+        .record(z.string(), z.union([z.string(), textFile]))
         .optional()
         .describe('Local files. An argument cannot leave the folder that its template starts in.'),
     })
     .optional()
     .describe('A multipart body.'),
+  file: z.string().optional().describe('A local file as the whole body, confined like those of `multipart`.'),
+  styles: z
+    .record(z.string(), pairStyle)
+    .optional()
+    .describe('How a list or an object is written in `query` and `form`, by its key, or `*` for all.'),
   omit_empty: z.boolean().optional().describe('Drops keys whose value is `""`, null, `[]` or `{}` from the body.'),
   timeout_secs: z
     .number()
@@ -132,6 +145,15 @@ export const fetchSchema = z.strictObject({
     .array(hostPattern)
     .optional()
     .describe('The only hosts that an argument may choose. Needed if the tool sends a secret to them.'),
+  trust_origin: z
+    .boolean()
+    .optional()
+    .describe("False subjects the tool's own address to the address policy. Default: true."),
+  ...verdictShape,
+  connection: z
+    .string()
+    .optional()
+    .describe("Sends the calling user's token for this service, and starts at its `base_url`."),
   auth: auth.optional().describe('Gets a token with one request before the other.'),
   oauth2: oauth2.optional().describe('Gets, keeps and refreshes an OAuth 2 access token.'),
   sign: sign.optional().describe('Signs each request.'),
@@ -139,6 +161,7 @@ export const fetchSchema = z.strictObject({
 });
 
 export type FetchConfig = z.output<typeof fetchSchema>;
+export type PairStyle = z.output<typeof pairStyle>;
 export type AuthConfig = z.output<typeof auth>;
 export type OAuth2Config = z.output<typeof oauth2>;
 export type SignConfig = z.output<typeof sign>;

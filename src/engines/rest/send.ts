@@ -2,6 +2,7 @@ import { createHmac } from 'node:crypto';
 import { digest } from '../../core/digest.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolContext } from '../../core/tool.js';
+import type { Account } from '../connections/connections.js';
 import { secretFromEnv } from '../environment.js';
 import { BLOCKED, matchesHost } from '../net/address-policy.js';
 import { cached, forgetCached } from '../net/cache.js';
@@ -17,6 +18,7 @@ import { encodePayload, type Payload } from './payload.js';
 import type { MessagePlan, RequestPlan } from './plan.js';
 import { type GrantSource, tokenKeeper } from './token-keeper.js';
 import { twoStepGrant } from './two-step.js';
+import { refuseHiddenFailure, wantsRetry } from './verdict.js';
 
 /** A request with its templates rendered. */
 export interface Draft {
@@ -41,17 +43,22 @@ export class Sender {
     private readonly isWrite: boolean,
     private readonly scope: Scope,
     private readonly context: ToolContext,
+    private readonly account?: Account,
   ) {
     const { retries = DEFAULT_RETRIES, backoff_ms = DEFAULT_BACKOFF_MS, retry_writes } = plan.config;
     this.retry = { retries, backoffMs: backoff_ms, retryWrites: retry_writes };
+    if (plan.config.retry_when || plan.config.retry_header)
+      this.retry.verdict = (reply) => wantsRetry(plan.config, reply);
   }
 
   draft(scope = this.scope, message: MessagePlan = this.plan): Promise<Draft> {
     return scope.settle(() => {
       const { url, isOriginTrusted } = message.address.render(scope);
+      const { trust_origin: mayTrust = true } = this.plan.config;
+      const trustedOrigin = isOriginTrusted ? url.origin : this.allowedOrigin(url);
       return {
         url,
-        trustedOrigin: isOriginTrusted ? url.origin : this.allowedOrigin(url),
+        trustedOrigin: mayTrust ? trustedOrigin : undefined,
         headers: message.headers.render(scope, this.context.session.secrets),
         payload: message.payload?.(scope),
       };
@@ -63,9 +70,10 @@ export class Sender {
     const { runtime, plan, isWrite } = this;
     const { user } = this.context;
     const request = await this.encode(draft, plan.method);
-    const grant = plan.tokenRequest && (await this.grantSource(plan.tokenRequest));
+    this.account?.checkDestination(request.url, plan.config.allow_hosts);
+    const grant = this.account?.grant ?? (plan.tokenRequest && (await this.grantSource(plan.tokenRequest)));
     if (plan.config.cookies) await this.attachCookies(request, grant);
-    const ttlMs = isWrite ? 0 : (plan.config.cache_ttl_secs ?? 0) * 1000;
+    const ttlMs = isWrite || runtime.use(net).interceptor ? 0 : (plan.config.cache_ttl_secs ?? 0) * 1000;
     const send = (): Promise<HttpResponse> => (grant ? this.sendWithToken(request, grant) : this.sendSigned(request));
     const response = await (ttlMs > 0
       ? cached(runtime, request, { user, ttlMs, credential: grant?.key }, send)
@@ -73,13 +81,14 @@ export class Sender {
     // The write has happened, whether or not the store is up.
     if (isWrite) await forgetCached(runtime, user, request.url).catch(() => undefined);
     if (response.status >= (plan.config.follow_redirects === false ? 400 : 300)) await requireOk(response, isWrite);
+    if (plan.config.fail_when || plan.config.retry_when) refuseHiddenFailure(plan.config, response);
     return response;
   }
 
   /** A host that `allow_hosts` names in full is written in the config, and so trusted like any other there. */
   private allowedOrigin(url: URL): string | undefined {
     const { allow_hosts: allowed } = this.plan.config;
-    if (!allowed && !this.plan.sendsSecret) return undefined;
+    if (!allowed && (!this.plan.sendsSecret || this.account)) return undefined;
     if (!matchesHost(url, allowed ?? [])) {
       const hint = allowed ? `Use one of: ${allowed.join(', ')}.` : 'The operator can list it in `fetch.allow_hosts`.';
       throw new ToolError(BLOCKED, `${url.host} is not among this tool's \`fetch.allow_hosts\`.`, hint);
@@ -127,10 +136,16 @@ export class Sender {
 
   /** A 401 means that the request was not carried out, so it is safe to repeat once with a new token. */
   private async sendWithToken(request: HttpRequest, grant: GrantSource): Promise<HttpResponse> {
-    const { header, prefix } = (this.plan.config.auth ?? this.plan.config.oauth2) as { header: string; prefix: string };
+    const { auth, oauth2 } = this.plan.config;
+    const { header, prefix, query } = (this.account?.placement ?? auth ?? oauth2) as Account['placement'];
     const attempt = async (refused?: string): Promise<HttpResponse> => {
       if (refused !== undefined || this.token === undefined)
         this.token = await this.runtime.use(tokenKeeper).accessToken(grant, refused);
+      if (query) {
+        const url = new URL(request.url);
+        setQueryValue(url, query, this.token);
+        return this.sendSigned({ ...request, url });
+      }
       const headers = { ...request.headers, [header.toLowerCase()]: checkedHeader(header, prefix + this.token) };
       return this.sendSigned({ ...request, headers });
     };

@@ -53,6 +53,15 @@ export class TokenKeeper {
     return (await renewal).accessToken;
   }
 
+  /** Stores a grant that was got elsewhere, as by a user's consent. */
+  keep({ owner, key }: Pick<GrantSource, 'owner' | 'key'>, grant: Grant): Promise<void> {
+    return this.runtime.store.collection<string>(owner, 'tokens').set(key, this.runtime.vault.seal(grant));
+  }
+
+  async forget({ owner, key }: Pick<GrantSource, 'owner' | 'key'>): Promise<void> {
+    await this.runtime.store.collection(owner, 'tokens').delete(key);
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled(this.renewals.values());
   }

@@ -15,7 +15,9 @@ export function twoStepGrant(runtime: Runtime, config: AuthConfig, request: Http
     owner: { user },
     key: digest(request.method, request.url.href, request.headers, String(request.body), config.field),
     async renew(_last, deadline) {
-      const response = await runtime.use(net).request({ ...request, isWrite: false }, deadline);
+      const response = await runtime
+        .use(net)
+        .request({ ...request, isWrite: false, tokenField: config.field }, deadline);
       await requireOk(response).catch((error: ToolError) => {
         throw new ToolError('auth_failed', `No token could be got: ${error.message}`, error.hint, error.extras);
       });

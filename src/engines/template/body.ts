@@ -31,7 +31,7 @@ function renderXml(pieces: readonly Piece[]): string {
     // Starting a new section before each ">" keeps a value from ending the one it is in.
     else if (text.lastIndexOf('<![CDATA[') > text.lastIndexOf(']]>'))
       text += toText(piece.value).replace(/(?<=^\]?|\]\])>/g, ']]><![CDATA[>');
-    else if (/\|\s*e(?:scape)?$/.test(piece.slot.code)) text += toText(piece.value);
+    else if (/\|\s*(?:e|escape|safe)$/.test(piece.slot.code)) text += toText(piece.value);
     else text += toText(piece.value).replace(/[<>&"']/g, (char) => `&#${char.charCodeAt(0)};`);
   }
   return text;

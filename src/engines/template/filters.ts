@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.js';
 import { isRecord, stringifyJson, toText } from '../../core/json.js';
 import { suggest } from '../../core/suggest.js';
+import { composeMessage } from '../mail/compose.js';
 
 export type Filter = (value: unknown, ...args: unknown[]) => unknown;
 
@@ -27,10 +28,31 @@ function pathSegment(value: unknown, index: unknown = 0): string {
   return path.split('/').filter(Boolean).at(Number(index)) ?? '';
 }
 
+/** A list or an object in OpenAPI's `simple`, `label` or `matrix` style. A `*` after the style's name explodes it. */
+export function styled(value: unknown, style: string, name: string, encode: (part: unknown) => string): string {
+  if (value === undefined || value === null || value === '') return '';
+  const start = { l: '.', m: ';' }[style[0] as string] ?? '';
+  const label = start === ';' ? `${encode(name)}=` : '';
+  const entries = isRecord(value) ? Object.entries(value) : undefined;
+  if (!style.endsWith('*')) return start + label + (entries ?? [value]).flat().map(encode).join(',');
+  const parts =
+    entries?.map((entry) => entry.map(encode).join('=')) ?? [value].flat().map((item) => label + encode(item));
+  return start + parts.join(start || ',');
+}
+
+function backslash(value: unknown, reserved: unknown): string {
+  return Array.from(toText(value), (char) =>
+    char === '\\' || toText(reserved).includes(char) ? `\\${char}` : char,
+  ).join('');
+}
+
 /** Ours, beside MiniJinja's own. */
 export const BUILTIN_FILTERS = {
   urlencode,
   slugify,
+  backslash,
+  wrap: (value, key) => (value === undefined ? undefined : [value].flat().map((item) => ({ [toText(key)]: item }))),
+  mime: composeMessage,
   tojson: (value) => stringifyJson(value ?? null),
   // It marks a value whose slashes separate segments; the URL builder does the encoding.
   path: (value) => value,

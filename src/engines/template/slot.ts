@@ -1,8 +1,8 @@
 import type { Filter } from './filters.js';
 import { maskStrings, type PlainExpression, parsePlain } from './syntax.js';
 
-/** Who chose a value: the operator's environment, the operator's lookup table, or anyone. `path` keeps its slashes. */
-export type Provenance = 'env' | 'table' | 'path' | 'argument';
+/** Who chose a value: the operator's environment, the operator's lookup table, or anyone. `path` keeps its slashes, and `styled` is encoded already. */
+export type Provenance = 'env' | 'table' | 'path' | 'styled' | 'argument';
 
 /** One `{{ ... }}` of a template. */
 export interface Slot {
@@ -31,12 +31,13 @@ const LAST_FILTER = /^[\w.]+(?:\s*\|\s*\w+(?:\([^()]*\))?)*\s*\|\s*(\w+)$/;
 function provenanceOf(code: string, lookups: Filters | undefined): Provenance {
   const masked = maskStrings(code);
   if (ONLY_ENV.test(masked)) return 'env';
+  if (/^[\w.[\]" ]+\|\s*style\([\s",]*\)$/.test(masked)) return 'styled';
   if (lookups && Object.hasOwn(lookups, LAST_FILTER.exec(masked)?.[1] ?? '')) return 'table';
   return /\|\s*path$/.test(masked) || ONLY_STATE.test(masked) ? 'path' : 'argument';
 }
 
 export function slotFor(code: string, filters: Filters, lookups: Filters | undefined): Slot {
   const plain = parsePlain(code);
-  const usesOnlyOurFilters = plain?.filters.every((name) => Object.hasOwn(filters, name));
+  const usesOnlyOurFilters = plain?.filters.every(({ name }) => Object.hasOwn(filters, name));
   return { code, provenance: provenanceOf(code, lookups), plain: usesOnlyOurFilters ? plain : undefined };
 }

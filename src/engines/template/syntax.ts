@@ -64,18 +64,32 @@ export function envNamesIn(code: string): string[] {
   return [...code.matchAll(/\benv_var\(\s*["']([^"']+)["']/g)].map((match) => match[1] as string);
 }
 
-/** An expression that needs no template engine: a variable or an environment variable, through filters with no arguments. */
+/** An expression that needs no template engine: a variable or an environment variable, through filters with literal arguments. */
 export interface PlainExpression {
   path?: string[];
   env?: string;
-  filters: string[];
+  filters: { name: string; args: string[] }[];
 }
 
-const PLAIN = /^(?:env_var\(\s*["'](\w+)["']\s*\)|([A-Za-z_]\w*(?:\.\w+)*))((?:\s*\|\s*\w+)*)$/;
+/** A string with no escapes, which reads the same here as in MiniJinja. */
+const SIMPLE = String.raw`(?:"[^"\\]*"|'[^'\\]*')`;
+const PATH = String.raw`[A-Za-z_]\w*(?:\.\w+|\[${SIMPLE}\])*`;
+const FILTER = String.raw`\s*\|\s*(\w+)(?:\((${SIMPLE}(?:,\s*${SIMPLE})*)\))?`;
+const PLAIN = new RegExp(String.raw`^(?:env_var\(\s*["'](\w+)["']\s*\)|(${PATH}))((?:${FILTER})*)$`);
+const EACH_FILTER = new RegExp(FILTER, 'g');
+const EACH_WORD = new RegExp(String.raw`${SIMPLE}|\w+`, 'g');
 const CONSTANTS = /^(?:true|false|none)$/i;
 
+const wordsIn = (code: string): string[] =>
+  (code.match(EACH_WORD) ?? []).map((word) => (/^["']/.test(word) ? word.slice(1, -1) : word));
+
 export function parsePlain(code: string): PlainExpression | undefined {
-  const [matched, env, path] = PLAIN.exec(code) ?? [];
+  const [matched, env, path, piped] = PLAIN.exec(code) ?? [];
   if (!matched || (path && CONSTANTS.test(path))) return undefined;
-  return { env, path: path?.split('.'), filters: filtersIn(code) };
+  const filters = piped ? [...piped.matchAll(EACH_FILTER)] : [];
+  return {
+    env,
+    path: path === undefined ? undefined : wordsIn(path),
+    filters: filters.map(([, name = '', args = '']) => ({ name, args: wordsIn(args) })),
+  };
 }

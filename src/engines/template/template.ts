@@ -3,7 +3,7 @@ import { isRecord, toText } from '../../core/json.js';
 import { isSecretName, type Secrets } from '../../core/secrets.js';
 import { suggest } from '../../core/suggest.js';
 import { missingVariable } from '../environment.js';
-import { BUILTIN_FILTERS, type Filter } from './filters.js';
+import { BUILTIN_FILTERS, encodeComponent, type Filter, styled } from './filters.js';
 import { Jinja } from './jinja.js';
 import type { Scope } from './scope.js';
 import { type Piece, type RenderedValue, type Slot, slotFor } from './slot.js';
@@ -45,6 +45,8 @@ const FILTERS: Readonly<Record<string, Filter>> = {
   ...BUILTIN_FILTERS,
   urlencode: (value) =>
     current.template.options.encodesUrls && !isRecord(value) ? value : BUILTIN_FILTERS.urlencode(value),
+  style: (value, style, name) =>
+    styled(value, toText(style), toText(name), current.template.options.encodesUrls ? encodeComponent : toText),
   tojson(value) {
     const text = BUILTIN_FILTERS.tojson(value);
     current.jsonTexts ??= new Set();
@@ -65,6 +67,7 @@ function rendered(slot: Slot, value: unknown): RenderedValue {
 
 const FUNCTIONS: Readonly<Record<string, Filter>> = {
   env_var: requiredEnv,
+  now: () => new Date().toISOString(),
   // A callback cannot return an undefined value, but the missing attribute of an object is one.
   __env_var: (name, fallback) => ({ value: current.template.readEnv(String(name)) ?? fallback }),
   __state: (scope, key) => ({ value: current.scope.stateValue(toText(scope), toText(key)) }),
@@ -216,7 +219,7 @@ export class Template {
   private evaluate(slot: Slot): RenderedValue {
     const { env, path = [], filters } = slot.plain as PlainExpression;
     let value = env ? requiredEnv(env) : walk(current.scope.variables, path);
-    for (const name of filters) value = this.owner.filters[name]?.(value);
+    for (const { name, args } of filters) value = this.owner.filters[name]?.(value, ...args);
     return rendered(slot, value);
   }
 

@@ -28,6 +28,7 @@ function encodeForPath(piece: RenderedValue, mayBeAbsent: boolean): string {
     : false;
   if (text === '' && isNeeded) throw refuse(piece, 'is empty, and the address needs it', 'Give it a value.');
   if (DOT_SEGMENT.test(text)) throw refuse(piece, 'holds a "." or ".." segment', 'Give the value without it.');
+  if (piece.slot.provenance === 'styled') return text;
   if (piece.slot.provenance !== 'argument') return text.split('/').map(encodeComponent).join('/');
   return Array.isArray(piece.value) ? piece.value.map(encodeComponent).join(',') : encodeComponent(text);
 }

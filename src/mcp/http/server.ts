@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type JSONRPCMessage, PROTOCOL_VERSION_META_KEY, ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { ConfigError, explain, messageOf } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
+import { servedAt } from '../../engines/connections/served-at.js';
 import type { Toolkit } from '../../toolkit/toolkit.js';
 import { McpServers } from '../server.js';
 import { parseMessage } from '../wire.js';
@@ -87,6 +88,11 @@ export async function serveOverHttp(
     throw new HttpRefusal(405, 'Send MCP messages with POST.', { allow: 'POST' });
   }
 
+  async function serveConnectPage(request: IncomingMessage, response: ServerResponse): Promise<boolean> {
+    const { connectLinks } = await import('../../engines/connections/links.js');
+    return kit.runtime.use(connectLinks).pages.serve(request, response);
+  }
+
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
       const [path = ''] = (request.url ?? '').split('?', 1);
@@ -94,6 +100,7 @@ export async function serveOverHttp(
       if (isProbe(path)) return await answerProbe(kit, path, isDraining, response);
       checkHostAndOrigin(request, host, publicHosts);
       if (path === '/mcp' || path === '/mcp/') return await serveMcp(request, response, await authenticate(request));
+      if (path.startsWith('/connect/') && (await serveConnectPage(request, response))) return;
       for (const route of routes) if (await route(request, response, path)) return;
       throw new HttpRefusal(404, 'Nothing is here. MCP is served at /mcp.');
     } catch (error) {
@@ -118,8 +125,13 @@ export async function serveOverHttp(
       `Cannot serve on ${host}:${port}: ${messageOf(error)}. Choose another with --http [HOST:]PORT.`,
     );
   }
+  const origin = `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  // Providers redirect to a public name only over https, so a proxy is taken to stand before it.
+  kit.runtime.use(servedAt).origin = publicHosts[0]
+    ? `https://${publicHosts[0]}`
+    : origin.replace(/0\.0\.0\.0|\[::\]/, '127.0.0.1');
   return {
-    origin: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    origin,
     async close() {
       isDraining = true;
       server.close();

@@ -1,7 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { type Content, outside } from '../../core/content.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { isRecord, parseExactJson, stringifyJson, toText } from '../../core/json.js';
 import type { Arguments, ToolContext, ToolOutput } from '../../core/tool.js';
+import type { Account } from '../../engines/connections/connections.js';
+import type { Service } from '../../engines/connections/services.js';
 import type { Extract } from '../../engines/extract/fields.js';
 import { readPlain } from '../../engines/extract/plain-source.js';
 import type { ReadSource } from '../../engines/extract/source.js';
@@ -18,12 +21,18 @@ import { stateReader } from '../../engines/state.js';
 import { type LocalFile, readLocalFile } from '../../engines/template/local-file.js';
 import { Scope } from '../../engines/template/scope.js';
 import type { Render } from '../../engines/template/tree.js';
+import { type Step, Steps } from './steps.js';
 
 /** A `site_tool` config, compiled. */
 export interface SitePlan {
   name: string;
   from: RequestPlan | Render<LocalFile>;
   isWrite: boolean;
+  service: Service | undefined;
+  steps: Step[] | undefined;
+  forEach: Render | undefined;
+  /** Whether a template may use `idempotency_key`. */
+  needsKey: boolean;
   paging: { config: PaginationConfig; style: PagingStyle } | undefined;
   read: ReadSource | 'json' | 'text' | undefined;
   extract: Extract<Record<string, unknown>> | undefined;
@@ -32,12 +41,18 @@ export interface SitePlan {
 
 const MAX_WARNINGS = 10;
 
+/** Only outside the items: a cursor may be the last item's id, where no model would look for it. */
+const showsToken = (value: unknown, token: string): boolean =>
+  isRecord(value) ? Object.values(value).some((member) => showsToken(member, token)) : value === token;
+
 /** One call of a `site_tool`. */
 class SiteCall implements Surroundings {
   base: URL | undefined;
-  private readonly scope: Scope;
+  private scope: Scope;
+  private account: Account | undefined;
   private warnings: Map<string, number> | undefined;
   private status: number | undefined;
+  private headers: HttpResponse['headers'] | undefined;
 
   constructor(
     private readonly plan: SitePlan,
@@ -54,9 +69,39 @@ class SiteCall implements Surroundings {
   };
 
   async run(): Promise<ToolOutput> {
+    const { service, needsKey, steps, forEach } = this.plan;
+    if (needsKey) this.scope = this.scope.with({ idempotency_key: this.args.idempotency_key ?? randomUUID() });
+    if (service) {
+      const { connections } = await import('../../engines/connections/connections.js');
+      this.account = await this.runtime.use(connections).open(service, this.context.user);
+      this.scope = this.scope.with({ connection: this.account.values });
+    }
+    return steps || forEach ? this.runSteps() : this.runRequest();
+  }
+
+  private async runSteps(): Promise<ToolOutput> {
+    const { name, from, isWrite, steps = [], forEach, extract } = this.plan;
+    const done = new Steps(async (step, scope) => {
+      const sender = new Sender(this.runtime, step.request, step.isWrite, scope, this.context, this.account);
+      const response = await sender.send(await sender.draft());
+      const value = await (step.request === from ? this.read(response) : readPlain(response, undefined));
+      return step.extract ? scope.settle(() => step.extract?.(value, scope, this)) : value;
+    });
+    this.scope = this.scope.with({ steps: done.values });
+    try {
+      for (const step of steps) done.values[step.name] = await done.run(step, this.scope);
+      if (!forEach || typeof from === 'function') return await this.runRequest();
+      const each = { name, request: from, isWrite, when: undefined, forEach, extract };
+      return await this.present(await done.run(each, this.scope), outside);
+    } catch (error) {
+      throw done.withWhatWasDone(error);
+    }
+  }
+
+  private async runRequest(): Promise<ToolOutput> {
     const { from, paging, isWrite } = this.plan;
     if (typeof from === 'function') return this.present(await this.readFile(from), (text) => text);
-    const sender = new Sender(this.runtime, from, isWrite, this.scope, this.context);
+    const sender = new Sender(this.runtime, from, isWrite, this.scope, this.context, this.account);
     if (paging) return this.list(sender, paging);
 
     const response = await sender.send(await sender.draft());
@@ -75,6 +120,7 @@ class SiteCall implements Surroundings {
     const { read } = this.plan;
     this.base = response.url;
     this.status = response.status;
+    this.headers = response.headers;
     return typeof read === 'function' ? read(response, this) : readPlain(response, read);
   };
 
@@ -129,14 +175,16 @@ class SiteCall implements Surroundings {
   }
 
   private shape(source: unknown): { value: unknown; warnings: string[] } {
-    const { extract, output } = this.plan;
+    const { extract, output, forEach } = this.plan;
     const before = this.warnings && new Map(this.warnings);
-    const fields = extract ? extract(source, this.scope, this) : source;
+    const fields = extract && !forEach ? extract(source, this.scope, this) : source;
     const warnings = this.warningList();
     // Rendering may run again once it has read state, and must not count its warnings twice.
     this.warnings = before;
     const extracted = warnings.length > 0 && isRecord(fields) ? { ...fields, _warnings: warnings } : fields;
-    return { value: output ? (output(this.scope.with({ extracted })) ?? null) : extracted, warnings };
+    if (!output) return { value: extracted, warnings };
+    const response = this.args.response ?? { status: this.status, headers: this.headers };
+    return { value: output(this.scope.with({ extracted, response })) ?? null, warnings };
   }
 
   /** What `output` left out but the model must know, such as warnings and the way to the next page, follows the value. */
@@ -150,7 +198,7 @@ class SiteCall implements Surroundings {
     const lines = [value === null ? '' : text];
     if (warnings[0] !== undefined && !text.includes(JSON.stringify(warnings[0]).slice(1, -1)))
       lines.push(`Warnings: ${warnings.join('; ')}`);
-    if (pageInfo?.next_token && !text.includes(pageInfo.next_token))
+    if (pageInfo?.next_token && !showsToken(value, pageInfo.next_token))
       lines.push(`There is more: call again with page_token ${JSON.stringify(pageInfo.next_token)}.`);
     const said = lines.join('\n').trim();
     const content = said === '' ? `${this.status ? `HTTP ${this.status}, with no` : 'No'} content.` : mark(said);

@@ -3,7 +3,10 @@ import { ConfigMistake } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
 import { suggest } from '../../core/suggest.js';
 import { type Effect, objectSchema } from '../../core/tool.js';
-import { fieldsSchema, sourceSchema } from '../../engines/extract/schema.js';
+import type { Service } from '../../engines/connections/services.js';
+import { type Fields, fieldsSchema, sourceSchema } from '../../engines/extract/schema.js';
+import { withMistakesAt } from '../../engines/relocate.js';
+import { testsSchema } from '../../engines/replay/schema.js';
 import { pagingStyleOf } from '../../engines/rest/paging-style.js';
 import { planRequest, templatesFor } from '../../engines/rest/plan.js';
 import { withProfile } from '../../engines/rest/profile.js';
@@ -14,9 +17,35 @@ import { compileTree } from '../../engines/template/tree.js';
 import { localeSchema } from '../../engines/values/locale.js';
 import { defineKind, type KindHost } from '../kind.js';
 import type { SitePlan } from './run.js';
+import type { Step } from './steps.js';
+
+const forEach = z
+  .string()
+  .optional()
+  .describe('An expression for a list. The request is made for each `item`, with its `index`.');
+
+const step = z.strictObject({
+  name: z
+    .string()
+    .regex(/^[a-z_]\w*$/i)
+    .describe('Later templates see its value as `steps.NAME`.'),
+  when: z.string().optional().describe('The step is left out if this renders empty or false.'),
+  for_each: forEach,
+  fetch: z
+    .looseObject({})
+    .pipe(fetchSchema)
+    .describe("The keys of `fetch`. It has the tool's `connection` and `base`."),
+  extract: z
+    .looseObject({})
+    .pipe(fieldsSchema as z.ZodType<Fields, Record<string, unknown>>)
+    .optional()
+    .describe('The keys of `extract`.'),
+});
 
 const config = z.strictObject({
   fetch: fetchSchema.optional().describe('The request.'),
+  steps: z.array(step).optional().describe('Requests to make first, in order.'),
+  for_each: forEach,
   pagination: paginationSchema.optional().describe('Follows pages, and adds the argument `page_token`.'),
   source: sourceSchema.optional().describe('Where in the reply the data is.'),
   extract: fieldsSchema
@@ -27,6 +56,7 @@ const config = z.strictObject({
     .optional()
     .describe('The shape of the result. Its leaves are templates, which also see `extracted`.'),
   locale: localeSchema.optional(),
+  tests: testsSchema.optional(),
 });
 
 type Config = z.output<typeof config>;
@@ -35,15 +65,30 @@ const PAGE_TOKEN = objectSchema({
   page_token: { type: 'string', description: "The last result's next_token, to go on." },
 });
 /** Variables that are not arguments. */
-const PROVIDED = ['extracted', 'method', 'url', 'body', 'headers', 'page_token'];
+const PROVIDED = [
+  'extracted',
+  'method',
+  'url',
+  'body',
+  'headers',
+  'page_token',
+  'response',
+  'connection',
+  'steps',
+  'item',
+  'index',
+  'idempotency_key',
+];
 
 const loadRunner = lazy(() => import('./run.js'));
 const loadFields = lazy(() => import('../../engines/extract/fields.js'));
+const loadServices = lazy(() => import('../../engines/connections/services.js'));
+const loadLinks = lazy(() => import('../../engines/connections/links.js'));
 const loadPageSources = lazy(() => import('../../engines/extract/source.js'));
 
 /** A POST is a read only by the tool's own `cache_ttl_secs`: one from a shared profile must not turn a write into a cached read. */
 function effectOf(method: string, own: FetchConfig | undefined): Effect {
-  if (method === 'GET' || method === 'HEAD') return 'read';
+  if (method === 'GET' || method === 'HEAD' || method === 'OPTIONS') return 'read';
   if (method === 'POST') return own?.cache_ttl_secs ? 'read' : 'write';
   return 'destructive';
 }
@@ -80,6 +125,34 @@ async function planReading({ source, locale }: Config): Promise<SitePlan['read']
   return (await loadPageSources()).compilePageSource(source, locale);
 }
 
+async function withConnection(
+  fetch: FetchConfig,
+  { settings }: KindHost,
+): Promise<{ fetch: FetchConfig; service?: Service }> {
+  if (fetch.connection === undefined) return { fetch };
+  const { serviceNamed, withService } = await loadServices();
+  const service = serviceNamed(fetch.connection, settings, ['fetch', 'connection']);
+  return { fetch: withService(fetch, service), service };
+}
+
+async function planStep(own: z.output<typeof step>, shared: FetchConfig, host: KindHost): Promise<Step> {
+  const given = withProfile(own.fetch, host.readYaml);
+  const { connection, base, allow_hosts } = shared;
+  const { fetch } = await withConnection({ allow_hosts, ...given, connection, base: given.base ?? base }, host);
+  const templates = templatesFor(fetch, host.runtime.secrets);
+  const request = planRequest(fetch, templates, host.resolve('.'));
+  const tree = (key: 'when' | 'for_each'): Step['when'] =>
+    own[key] === undefined ? undefined : compileTree(templates, own[key], [key]);
+  return {
+    name: own.name,
+    request,
+    isWrite: host.declared.effect !== 'read' && effectOf(request.method, own.fetch) !== 'read',
+    when: tree('when'),
+    forEach: tree('for_each'),
+    extract: own.extract && (await loadFields()).compileExtraction(own.extract, { templates, locale: undefined }),
+  };
+}
+
 export const siteTool = defineKind({
   summary: 'One HTTP request, and the fields to take from its reply: an API call or a scraped page.',
   config,
@@ -88,15 +161,34 @@ export const siteTool = defineKind({
     const { runtime, declared, settings } = host;
     const isLocal = source?.type === 'file_json';
     if (!own.fetch && !isLocal) throw new ConfigMistake(['fetch'], 'This key is required.', 'Add it, with a `url`.');
-    const fetch = withProfile(own.fetch ?? {}, host.readYaml);
+    const profiled = withProfile(own.fetch ?? {}, host.readYaml);
+    const { fetch, service } = await withConnection(profiled, host);
     const templates = templatesFor(fetch, runtime.secrets);
     const folder = host.resolve('.');
     const request = isLocal ? undefined : planRequest(fetch, templates, folder);
-    const effect = declared.effect ?? effectOf(request?.method ?? 'GET', own.fetch);
+    const steps =
+      own.steps &&
+      (await Promise.all(
+        own.steps.map((one, index) =>
+          withMistakesAt(
+            (path) => ['steps', index, ...path],
+            () => planStep(one, profiled, host),
+          ),
+        ),
+      ));
+    const ownEffect = declared.effect ?? effectOf(request?.method ?? 'GET', own.fetch);
+    const effect = ownEffect === 'read' && steps?.some(({ isWrite }) => isWrite) ? 'write' : ownEffect;
+    if (own.for_each !== undefined && (own.pagination ?? fetch.pagination))
+      throw new ConfigMistake(['for_each'], '`for_each` and `pagination` exclude each other.', 'Remove one of them.');
     const plan: SitePlan = {
       name: declared.name ?? '',
       from: request ?? compileLocalFile(templates, (source as { file: string }).file, ['source', 'file'], folder),
-      isWrite: effect !== 'read',
+      isWrite: ownEffect !== 'read',
+      service,
+      steps,
+      forEach: own.for_each === undefined ? undefined : compileTree(templates, own.for_each, ['for_each']),
+      needsKey:
+        steps !== undefined || templates.all.some(({ template }) => template.source.includes('idempotency_key')),
       paging: request && planPaging(own, fetch, templates),
       read: await planReading(own),
       extract: extract && (await loadFields()).compileExtraction(extract, { templates, locale }),
@@ -108,6 +200,9 @@ export const siteTool = defineKind({
       // With no declared parameters a tool takes any, and must go on doing so beside `page_token`.
       inputSchema: plan.paging && (declared.parameters ? PAGE_TOKEN : { ...PAGE_TOKEN, additionalProperties: true }),
       openWorld: !isLocal,
+      tests: own.tests,
+      connection: service?.name,
+      prepare: service && (async (context) => runtime.use((await loadLinks()).connectLinks).require(service, context)),
       timeoutSecs:
         fetch.timeout_secs && fetch.timeout_secs >= settings.limits.timeout_secs ? fetch.timeout_secs + 1 : undefined,
       run: async (args, context) => (await loadRunner()).runSite(plan, runtime, args, context),
