@@ -181,10 +181,15 @@ export class Frame {
       .filter((node) => !this.adopted.has(node));
   }
 
+  /** Asked for the page's listeners through a handle of another world, Chromium corrupts its heap and the tab crashes soon after. */
+  private async documentInPageWorld(): Promise<string | undefined> {
+    const { objectId } = await this.invoke('browser', { functionDeclaration: 'function(){return this.document()}' });
+    const { backendNodeId } = (await this.send('DOM.describeNode', { objectId })).node;
+    return (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
+  }
+
   private async listeners(): Promise<number[]> {
-    this.documentId ??= (
-      await this.invoke('browser', { functionDeclaration: 'function(){return this.document()}' })
-    ).objectId;
+    this.documentId ??= await this.documentInPageWorld();
     const { listeners } = await this.send('DOMDebugger.getEventListeners', {
       objectId: this.documentId ?? '',
       depth: -1,
