@@ -152,7 +152,7 @@ export class Frame {
         functionDeclaration: 'function(...nodes){this.adopt(...nodes)}',
         arguments: handles,
       });
-      this.session.post('Runtime.releaseObjectGroup', { objectGroup: 'nodes' });
+      this.session.post('Runtime.releaseObjectGroup', { objectGroup: `nodes-${this.serial}` });
       for (const node of nodes) this.adopted.add(node);
       // A root that was just found may hold further hosts.
       nodes = await this.closedRoots();
@@ -167,7 +167,7 @@ export class Frame {
   private async closedRoots(): Promise<number[]> {
     const { deepSerializedValue } = await this.invoke('browser', {
       functionDeclaration: 'function(){return this.possibleHosts()}',
-      objectGroup: 'nodes',
+      objectGroup: `nodes-${this.serial}`,
       serializationOptions: {
         serialization: 'deep',
         maxDepth: 2,
@@ -203,8 +203,9 @@ export class Frame {
 
   private async resolve(backendNodeId: number): Promise<string | undefined> {
     const executionContextId = await this.enter();
-    return (await this.send('DOM.resolveNode', { backendNodeId, executionContextId, objectGroup: 'nodes' })).object
-      .objectId;
+    return (
+      await this.send('DOM.resolveNode', { backendNodeId, executionContextId, objectGroup: `nodes-${this.serial}` })
+    ).object.objectId;
   }
 
   private enter(): Promise<number> {

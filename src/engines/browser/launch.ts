@@ -44,6 +44,8 @@ const FLAGS = [
   '--disable-back-forward-cache',
   '--allow-pre-commit-input',
   '--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,Prerender2',
+  // Chromium 156 can crash a renderer when its garbage collector drops unused DOM wrappers after a navigation.
+  '--js-flags=--no-reclaim-unmodified-wrappers',
   // Pages connect through our gate alone: the browser resolves no name itself, and sends no UDP.
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   '--disable-quic',

@@ -119,6 +119,7 @@ export class SessionBrowser {
   }
 
   private async choose(call: ToolContext, { tab, ref, opens }: TabChoice): Promise<Tab> {
+    if (this.current?.hasCrashed) await this.current.close();
     if (tab && this.tabs.length > 0) return this.tabNamed(tab);
     const hasRef = ({ dialogs }: Tab): boolean =>
       Object.values(dialogs.open?.refs ?? {}).includes(Refs.normal(ref ?? ''));

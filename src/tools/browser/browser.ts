@@ -12,6 +12,7 @@ type Group = 'core' | 'gateway' | 'research' | 'forms' | 'memory';
 const BORROWED: Readonly<Record<string, Group>> = {
   search_tools: 'core',
   use_tool: 'gateway',
+  research: 'research',
   search: 'research',
   run: 'research',
   memory: 'memory',
