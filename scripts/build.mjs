@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { relatedWordsFile, WORDNET } from './related-words.mjs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const sources = readdirSync('src', { recursive: true }).map((path) => join('src', path));
@@ -110,8 +111,10 @@ const fonts = ['400Regular', '700Bold'].map(
 );
 for (const font of fonts) cpSync(font, join('dist/fonts', basename(font)));
 
+cpSync(relatedWordsFile(), 'dist/assets/related-words.txt');
+
 const bundledFolders = new Set(
-  [...Object.keys({ ...node.metafile.inputs, ...pages.metafile.inputs }), ...fonts].flatMap(
+  [...Object.keys({ ...node.metafile.inputs, ...pages.metafile.inputs }), ...fonts, WORDNET].flatMap(
     (path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? [],
   ),
 );

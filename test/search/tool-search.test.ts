@@ -61,6 +61,8 @@ describe('tool_search', () => {
     ['wether', 'getWeatherForecast'],
     ['sending emails', 'send_email'],
     ['finance', 'ledger'],
+    ['rainfall or drizzle', 'getWeatherForecast'],
+    ['fiscal', 'ledger'],
     ['когда поезд', 'trains'],
     ['汉字', 'dictionary'],
     ['USE_TOOL', 'use_tool'],

@@ -1,5 +1,6 @@
 import { Bm25, best } from './bm25.js';
 import { NearTerms } from './near-terms.js';
+import { RelatedTerms } from './related-terms.js';
 import { REQUEST_WORDS } from './stop-words.js';
 import { termsOf } from './terms.js';
 
@@ -13,13 +14,14 @@ export interface ShortText {
 const NAME_REPEATS = 2;
 const REQUEST_WORD_WEIGHT = 0.25;
 const DETAIL_WEIGHT = 0.3;
+const RELATED_WEIGHT = 0.35;
 /** A request names its task first and goes into particulars later, so each word counts a little less than the one before. */
 const FADING = 0.03;
 /** How many of the best entries pass a part of their score on to those that resemble them. */
 const LEADERS = 3;
 const RESEMBLANCE_WEIGHT = 0.5;
 /** Of the best score. Less than this is a word in common by chance. */
-const FLOOR = 0.02;
+const FLOOR = 0.1;
 const SHORT_TEXTS = { k1: 2, b: 0.4 };
 
 const requestTerms = new Set(termsOf(REQUEST_WORDS));
@@ -28,13 +30,14 @@ const weightOf = (term: string): number => (requestTerms.has(term) ? REQUEST_WOR
 
 /**
  * Ranks entries of a line or two, such as tools, for a request in plain language. So few words match exactly that
- * words spelled alike count too, and so does resemblance to the best matches. It knows no synonyms.
+ * words spelled alike or related in meaning count too, and so does resemblance to the best matches.
  */
 export class ShortTextIndex {
   private readonly documents: string[][];
   private readonly words: Bm25;
   private readonly details: Bm25;
   private readonly nearTerms: NearTerms;
+  private readonly relatedTerms: RelatedTerms;
 
   constructor(entries: readonly ShortText[]) {
     this.documents = entries.map(({ name, description }) => [
@@ -43,7 +46,9 @@ export class ShortTextIndex {
     ]);
     this.words = new Bm25(this.documents, SHORT_TEXTS);
     this.details = new Bm25(entries.map(({ detail }) => termsOf(detail)));
-    this.nearTerms = new NearTerms(new Set(this.documents.flat()));
+    const vocabulary = new Set(this.documents.flat());
+    this.nearTerms = new NearTerms(vocabulary);
+    this.relatedTerms = new RelatedTerms(vocabulary);
   }
 
   /** The score of every entry: zero where nothing matches. */
@@ -54,19 +59,20 @@ export class ShortTextIndex {
       if (!weights.has(term)) weights.set(term, weightOf(term) / (1 + FADING * at));
     }
     const details = this.details.scores(weights);
-    const scores = this.words.scores(this.withNearTerms(weights));
+    const scores = this.words.scores(this.widened(weights));
     return this.withResemblance(scores.map((score, index) => score + DETAIL_WEIGHT * (details[index] as number)));
   }
 
-  private withNearTerms(weights: ReadonlyMap<string, number>): Map<string, number> {
+  private widened(weights: ReadonlyMap<string, number>): Map<string, number> {
     const all = new Map(weights);
+    const add = (term: string, weight: number): void => {
+      if (!weights.has(term) && !requestTerms.has(term)) all.set(term, Math.max(all.get(term) ?? 0, weight));
+    };
     for (const [term, weight] of weights) {
-      for (const [near, likeness] of this.nearTerms.of(term)) {
-        if (weights.has(near) || requestTerms.has(near)) continue;
-        // A rare form of a common word says no more than that word.
-        const rarity = Math.min(1, this.words.idf(term) / this.words.idf(near));
-        all.set(near, Math.max(all.get(near) ?? 0, weight * likeness * rarity));
-      }
+      // A rare form of a common word says no more than that word.
+      const rarityOf = (other: string): number => Math.min(1, this.words.idf(term) / this.words.idf(other));
+      for (const [near, likeness] of this.nearTerms.of(term)) add(near, weight * likeness * rarityOf(near));
+      for (const [related, closeness] of this.relatedTerms.of(term)) add(related, weight * RELATED_WEIGHT * closeness * rarityOf(related));
     }
     return all;
   }
@@ -83,8 +89,9 @@ export class ShortTextIndex {
     for (const { index } of leaders) others[index] = 0;
     const highest = others.reduce((most, score) => Math.max(most, score), 0);
     const scale = Math.min(1, (0.99 * (leaders.at(-1)?.score ?? 0)) / (highest || 1));
-    const ranked = others.map((score) => (score > FLOOR * (leaders[0]?.score ?? 0) ? score * scale : 0));
+    const ranked = others.map((score) => score * scale);
     for (const { index, score } of leaders) ranked[index] = score;
-    return ranked;
+    const floor = FLOOR * (leaders[0]?.score ?? 0);
+    return ranked.map((score) => (score > floor ? score : 0));
   }
 }
