@@ -120,7 +120,7 @@ describe('search_tools', () => {
     expect((await kit.call('search_tools', { detail: 'names' })).content).toBe(
       kit.tools.map(({ name }) => name).join(', '),
     );
-    expect((await kit.call('search_tools', { query: 'statements' })).content).toBe(`ledger(): ${DESCRIPTIONS.ledger}`);
+    expect((await kit.call('search_tools', { query: 'financial' })).content).toBe(`ledger(): ${DESCRIPTIONS.ledger}`);
     expect((await kit.call('search_tools', { query: 'use_tool', detail: 'full' })).content).toContain(
       '"required":["name"]',
     );

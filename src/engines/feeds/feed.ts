@@ -8,7 +8,7 @@ import { excerptOf, textOf } from '../net/response.js';
 import { readDate } from '../values/dates.js';
 
 /** A feed or one of its items. Text is plain, and dates are ISO 8601 in UTC, or as written where they cannot be read. */
-export interface Entry {
+interface Entry {
   title?: string;
   url?: string;
   id?: string;

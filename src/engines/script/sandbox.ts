@@ -16,7 +16,7 @@ export interface Excerpt {
   length: number;
 }
 
-export interface Script extends Pick<ScriptJob, 'source' | 'memoryMb' | 'maxChars'> {
+interface Script extends Pick<ScriptJob, 'source' | 'memoryMb' | 'maxChars'> {
   /** For the script's own code: the clock stops while a tool runs. */
   computeSecs: number;
   signal: AbortSignal;
@@ -25,7 +25,7 @@ export interface Script extends Pick<ScriptJob, 'source' | 'memoryMb' | 'maxChar
   onCall(name: string, args: unknown, wantsData: boolean): Promise<CallReply>;
 }
 
-export type ScriptEnd = { value: Excerpt } | { fault: ScriptFault };
+type ScriptEnd = { value: Excerpt } | { fault: ScriptFault };
 
 async function execute(script: Script): Promise<ScriptEnd> {
   const { source, memoryMb, maxChars, computeSecs } = script;
