@@ -53,7 +53,9 @@ function readSenses() {
       const [word, , count, ...rest] = line.trim().split(' ');
       if (!/^[a-z]+$/.test(word)) continue;
       const [attested, ...offsets] = rest.slice(-count - 1);
-      const own = offsets.slice(0, SENSES_A_WORD).map((offset, at) => ({ id: letter + offset, share: (Number(attested) + 0.5) / (at + 1) }));
+      const own = offsets
+        .slice(0, SENSES_A_WORD)
+        .map((offset, at) => ({ id: letter + offset, share: (Number(attested) + 0.5) / (at + 1) }));
       senses.set(stemOf(word), [...(senses.get(stemOf(word)) ?? []), ...own]);
     }
   }
@@ -78,12 +80,14 @@ function derive() {
   for (const { words, definition } of entries.values()) {
     for (const stem of new Set([...words, ...definition])) counts.set(stem, (counts.get(stem) ?? 0) + 1);
   }
-  const tellingOf = (count) => (count < ENTRIES.least || count > ENTRIES.most ? 0 : Math.min(1, Math.log(entries.size / count) / 6));
+  const tellingOf = (count) =>
+    count < ENTRIES.least || count > ENTRIES.most ? 0 : Math.min(1, Math.log(entries.size / count) / 6);
   const lines = [...readSenses()].map(([stem, senses]) => {
     const total = senses.reduce((sum, { share }) => sum + share, 0);
     const sums = new Map();
     for (const { id, share } of senses) {
-      for (const [other, weight] of weightsOfSense(entries.get(id), entries)) sums.set(other, (sums.get(other) ?? 0) + (weight * share) / total);
+      for (const [other, weight] of weightsOfSense(entries.get(id), entries))
+        sums.set(other, (sums.get(other) ?? 0) + (weight * share) / total);
     }
     const related = [...sums]
       .map(([other, weight]) => [other, Math.round(9 * weight * tellingOf(counts.get(other)))])

@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { VERSION } from '../engines/package.js';
 import { type ExitStatus, write } from './output.js';
-import { collect, withToolkitFlags } from './toolkit-flags.js';
+import { collect, withNetworkFlags, withToolkitFlags } from './toolkit-flags.js';
 
 type Handler = (...args: never[]) => Promise<ExitStatus>;
 
@@ -92,7 +92,7 @@ export function createProgram(): Command {
     .option('--yes', 'with wipe: really delete everything')
     .action(running(async () => (await import('./commands/memory.js')).memory));
 
-  withToolkitFlags(program.command('scrape <source> [folder]'))
+  withNetworkFlags(program.command('scrape <source> [folder]'))
     .description('build an archive from a site, a sitemap, a folder or a JSON-lines file; run it again to go on')
     .option('-o, --out <folder>', "the archive's folder")
     .option('--max-pages <count>', 'the most pages to fetch in this run', '1000')

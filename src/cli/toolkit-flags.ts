@@ -13,10 +13,17 @@ export interface ToolkitFlags extends BrowserFlags {
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
+/** Adds the flags that decide which addresses may be reached. */
+export function withNetworkFlags(command: Command): Command {
+  return command
+    .option('-c, --config <path>', 'an agent file, a tool file or a folder of them (default: TOOLRIG_CONFIG)')
+    .option('--allow-private', 'let tools reach loopback and private addresses')
+    .option('--allow-host <host>', 'let tools reach this private host or host:port (repeatable)', collect);
+}
+
 /** Adds the flags of every command that loads tools. */
 export function withToolkitFlags(command: Command): Command {
-  return withBrowserFlags(command)
-    .option('-c, --config <path>', 'an agent file, a tool file or a folder of them (default: TOOLRIG_CONFIG)')
+  return withBrowserFlags(withNetworkFlags(command))
     .option('--store <url>', 'where state is kept (default: TOOLRIG_STORE, else a file in TOOLRIG_HOME)')
     .addOption(
       new Option('--tools <profile>', 'which tools are listed')
@@ -26,9 +33,7 @@ export function withToolkitFlags(command: Command): Command {
     .option(
       '--memory <where>',
       'keep facts about the user: local, ephemeral or a Qdrant URL (default: TOOLRIG_MEMORY, else off)',
-    )
-    .option('--allow-private', 'let tools reach loopback and private addresses')
-    .option('--allow-host <host>', 'let tools reach this private host or host:port (repeatable)', collect);
+    );
 }
 
 export const configPathOf = (flags: ToolkitFlags): string | undefined =>

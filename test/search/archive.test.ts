@@ -227,7 +227,8 @@ describe('scrape, from files', () => {
 
 describe('scrape, from the web', () => {
   const page = (name: string, links: string[] = [], head = '') =>
-    `<html><head><title>${name}</title>${head}</head><body><nav>${links.map((link) => `<a href="${link}">link</a>`).join('')}</nav><main><p>All about ${name}.</p></main>`;
+    `<html><head><title>${name}</title>${head}</head><body>
+    <nav>${links.map((link) => `<a href="${link}">link</a>`).join('')}</nav><main><p>All about ${name}.</p></main>`;
 
   async function startSite(pages: Record<string, string | Buffer | number | undefined>) {
     const site = await startUpstream(({ path }, response) => {

@@ -27,7 +27,10 @@ function lineOf(term: string): string {
 
 function relatedTo(term: string): [term: string, weight: number][] {
   if (!/^[a-z]+$/.test(term)) return [];
-  return Array.from(lineOf(term).matchAll(/(\w+) (\d)/g), ([, other = '', weight]) => [other, Number(weight) / TOP_WEIGHT]);
+  return Array.from(lineOf(term).matchAll(/(\w+) (\d)/g), ([, other = '', weight]) => [
+    other,
+    Number(weight) / TOP_WEIGHT,
+  ]);
 }
 
 /** Finds the terms of a vocabulary that are related in meaning to a given one, so that "picture" finds "image". */
@@ -44,7 +47,8 @@ export class RelatedTerms {
 
   of(wanted: string): Map<string, number> {
     const related = new Map(relatedTo(wanted).filter(([term]) => this.vocabulary.has(term)));
-    for (const [term, weight] of this.backward.get(wanted) ?? []) related.set(term, (related.get(term) ?? 0) + BACKWARD_WEIGHT * weight);
+    for (const [term, weight] of this.backward.get(wanted) ?? [])
+      related.set(term, (related.get(term) ?? 0) + BACKWARD_WEIGHT * weight);
     return related;
   }
 }

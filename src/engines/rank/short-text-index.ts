@@ -72,7 +72,8 @@ export class ShortTextIndex {
       // A rare form of a common word says no more than that word.
       const rarityOf = (other: string): number => Math.min(1, this.words.idf(term) / this.words.idf(other));
       for (const [near, likeness] of this.nearTerms.of(term)) add(near, weight * likeness * rarityOf(near));
-      for (const [related, closeness] of this.relatedTerms.of(term)) add(related, weight * RELATED_WEIGHT * closeness * rarityOf(related));
+      for (const [related, closeness] of this.relatedTerms.of(term))
+        add(related, weight * RELATED_WEIGHT * closeness * rarityOf(related));
     }
     return all;
   }

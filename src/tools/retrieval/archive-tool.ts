@@ -17,7 +17,7 @@ const filter = z.strictObject({
     )
     .default('eq')
     .describe(
-      'As in `state_tool`, or `in` a list. For a range such as `2-4`: `range` holds the number, `players_min` (any name in `_min`) reaches up to it, `_max` down to it.',
+      'As in `state_tool`, or `in` a list. For a field such as `2-4`: `range` holds the number, `NAME_min` reaches up to it, `NAME_max` down to it.',
     ),
   param: z
     .string()
