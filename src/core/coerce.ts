@@ -11,7 +11,8 @@ function branchesOf(schema: JsonSchema): JsonSchema[] {
 
 /** The types that a schema names. None means any. */
 function typesOf(schema: JsonSchema): string[] {
-  const own = schema.type === undefined ? branchesOf(schema).flatMap(typesOf) : [schema.type].flat();
+  const { type } = schema;
+  const own = typeof type === 'string' ? [type] : (type ?? branchesOf(schema).flatMap(typesOf));
   return schema.nullable === true ? [...own, 'null'] : own;
 }
 
@@ -64,7 +65,21 @@ function inEnumCase(value: string, options: unknown[]): unknown {
   return alike.length === 1 ? alike[0] : value;
 }
 
-function coerceMembers(value: Record<string, unknown>, schema: JsonSchema): Record<string, unknown> {
+/** What `coerce` gives where a schema says nothing, without looking for types at each of many thousand rows. */
+function copyUntyped(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(copyUntyped);
+  if (!isRecord(value)) return value instanceof ExactNumber ? numberFrom(value.text) : value;
+  const copy = { ...value };
+  for (const key in copy) {
+    const item = copy[key];
+    if (item === undefined) delete copy[key];
+    else if (typeof item === 'object') copy[key] = copyUntyped(item);
+  }
+  return copy;
+}
+
+function coerceMembers(value: Record<string, unknown>, schema: JsonSchema): unknown {
+  if (!schema.properties && !isRecord(schema.additionalProperties)) return copyUntyped(value);
   const { properties = {}, required = [], additionalProperties } = schema;
   const members: [string, unknown][] = [];
   for (const [key, item] of Object.entries(value)) {
@@ -79,7 +94,10 @@ function coerceMembers(value: Record<string, unknown>, schema: JsonSchema): Reco
 export function coerce(value: unknown, schema: JsonSchema): unknown {
   const converted = convert(value, typesOf(schema));
   const shapeFor = (type: string): JsonSchema => branchesOf(schema).find((branch) => branch.type === type) ?? schema;
-  if (Array.isArray(converted)) return converted.map((item) => coerce(item, shapeFor('array').items ?? {}));
+  if (Array.isArray(converted)) {
+    const { items = {} } = shapeFor('array');
+    return converted.map((item) => coerce(item, items));
+  }
   if (isRecord(converted)) return coerceMembers(converted, schema.properties ? schema : shapeFor('object'));
   if (converted instanceof ExactNumber) return numberFrom(converted.text);
   return typeof converted === 'string' && schema.enum ? inEnumCase(converted, schema.enum) : converted;
