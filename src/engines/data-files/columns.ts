@@ -129,12 +129,17 @@ export function readNumbers(
 /** Trimmed cells as ISO dates. Those that are ISO already stay as they are. */
 export function readDates(cells: readonly string[], options: ColumnOptions): (string | null)[] | Misfit {
   const shown = dayOrderShownBy(cells);
+  // Many rows share a date, and reading one is slow.
+  const read = new Map<string, string>();
   return readCells(cells, options, (cell) => {
     if (ISO_DAY.test(cell)) return cell;
+    if (read.has(cell)) return read.get(cell) as string;
     if (!SPELLED_DATE.test(cell)) throw new Unreadable(cell, 'is not a date');
     if ((dayOrderShownBy([cell]) ?? shown) !== shown)
       throw new Unreadable(cell, 'has day and month in another order than the dates before it');
-    return readDate(cell, shown ?? options.locale);
+    const date = readDate(cell, shown ?? options.locale);
+    read.set(cell, date);
+    return date;
   });
 }
 

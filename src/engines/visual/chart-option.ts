@@ -32,9 +32,16 @@ const liesDown = ({ chart_type, labels }: ChartBlock): boolean =>
   !labels.every((label) => /^\d/.test(label)) &&
   labels.length * (2 + Math.max(...labels.map(({ length }) => length))) > 90;
 
+/** ECharts leaves no room for a legend, so its lines are counted as in a narrow view. */
+function legendHeight({ series }: ChartBlock): number {
+  const width = series.reduce((sum, { name }) => sum + Math.min(name.length, 30) * 6.5 + 30, 0);
+  return series.length > 1 ? 24 * Math.ceil(width / 520) : 0;
+}
+
 export function chartHeight(block: ChartBlock): number {
   const barsPerLabel = block.stacked ? 1 : block.series.length;
-  return liesDown(block) ? Math.min(900, 90 + block.labels.length * Math.max(28, 14 * barsPerLabel)) : 340;
+  const plot = liesDown(block) ? Math.min(900, 90 + block.labels.length * Math.max(28, 14 * barsPerLabel)) : 320;
+  return plot + legendHeight(block);
 }
 
 function pieOption({ labels, series }: ChartBlock, palette: Palette): EChartsCoreOption {
@@ -117,7 +124,7 @@ function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
   const { chart_type: type, labels, series } = block;
   const times = type === 'scatter' ? undefined : timesOf(block);
   const axis = (name: string | undefined, axisLabel: object): object => ({
-    name,
+    name: name && clip(name, 44),
     nameLocation: 'middle',
     nameGap: 30,
     nameTextStyle: { color: palette.muted },
@@ -146,23 +153,19 @@ function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
       };
   const along = type === 'scatter' ? values(block.x_title) : categories;
   const [xAxis, yAxis] = liesDown(block) ? [values(block.y_title), along] : [along, values(block.y_title)];
-  const hasLegend = series.length > 1;
-  const legendHeight = hasLegend
-    ? 22 * Math.ceil(series.reduce((sum, { name }) => sum + Math.min(name.length, 30) * 7 + 36, 0) / 560)
-    : 0;
   return {
     xAxis,
     yAxis,
     grid: {
       left: 12,
       right: liesDown(block) ? 64 : 20,
-      top: 22 + legendHeight,
+      top: 22 + legendHeight(block),
       bottom: 10,
       outerBoundsMode: 'same',
       outerBoundsContain: 'all',
     },
     legend: {
-      show: hasLegend,
+      show: series.length > 1,
       top: 0,
       left: 8,
       icon: 'circle',

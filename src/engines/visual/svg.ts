@@ -40,7 +40,9 @@ export function framed(
   const parts = [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${whole}" viewBox="0 0 ${width} ${whole}" font-family="${FONT}" font-size="13" fill="${LIGHT.text}">`,
     `<rect width="100%" height="100%" fill="${LIGHT.surface}"/>`,
-    title ? label(clip(title, Math.floor(width / 9)), MARGIN, 31, 'font-size="16" font-weight="700"') : '',
+    title
+      ? label(clip(title, Math.floor((width - 2 * MARGIN) / 9)), MARGIN, 31, 'font-size="16" font-weight="700"')
+      : '',
     `<svg y="${top}" width="${width}" height="${height}">${svg}</svg>`,
     ...lines.map((line, index) => label(line, MARGIN, top + height + 20 + index * 17, `${MUTED} font-size="12"`)),
     '</svg>',

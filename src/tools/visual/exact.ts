@@ -16,12 +16,13 @@ interface Decimal {
 }
 
 function decimalOf(value: Numeric): Decimal {
-  const [mantissa = '', exponent = '0'] = String(value).split(/e/i);
-  const [whole, fraction = ''] = mantissa.split('.');
-  const scale = fraction.length - Number(exponent);
+  const text = String(value);
+  const [mantissa = '', exponent = '0'] = /e/i.test(text) ? text.split(/e/i) : [text];
+  const point = mantissa.indexOf('.');
+  const scale = (point < 0 ? 0 : mantissa.length - point - 1) - Number(exponent);
   if (Math.abs(scale) > MAX_EXPONENT)
     throw invalid('A number is too large or too small to compute with.', 'Leave it out with `filter`.');
-  return { digits: BigInt(whole + fraction), scale };
+  return { digits: BigInt(mantissa.replace('.', '')), scale };
 }
 
 function add(a: Decimal, b: Decimal): Decimal {
@@ -37,15 +38,20 @@ function textOf({ digits, scale }: Decimal): string {
 
 export function sum(values: readonly Numeric[]): Numeric {
   let quick = 0;
-  let rest: Decimal = { digits: 0n, scale: 0 };
+  // Numbers of one scale add up without being scaled.
+  const byScale = new Map<number, bigint>();
   let hasLongInput = false;
   for (const value of values) {
     const scaled = typeof value === 'number' && Math.abs(value) < SMALL ? Math.round(value * QUICK_SCALE) : Number.NaN;
     if (scaled / QUICK_SCALE === value && Number.isSafeInteger(quick + scaled)) quick += scaled;
-    else rest = add(rest, decimalOf(value));
+    else {
+      const { digits, scale } = decimalOf(value);
+      byScale.set(scale, (byScale.get(scale) ?? 0n) + digits);
+    }
     hasLongInput ||= value instanceof ExactNumber && typeof value.toJSON() === 'string';
   }
-  const text = textOf(add(rest, { digits: BigInt(quick), scale: QUICK_DECIMALS }));
+  const parts = [...byScale].map(([scale, digits]) => ({ digits, scale }));
+  const text = textOf(parts.reduce(add, { digits: BigInt(quick), scale: QUICK_DECIMALS }));
   const isLongInteger = !Number.isSafeInteger(Number(text)) && /^-?\d{1,30}$/.test(text);
   return hasLongInput || isLongInteger ? new ExactNumber(text) : Number(text);
 }
