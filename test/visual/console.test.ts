@@ -168,6 +168,10 @@ describe.skipIf(lacks('chromium-headless-shell'))('in Chromium', async () => {
   test('a call waits for its approval or its answers on the page', async () => {
     const page = await open('reset');
     await page.run();
+    await page.getByRole('link', { name: 'Pending 1' }).waitFor();
+    await page.getByRole('button', { name: 'Cancel' }).click();
+    await page.getByRole('link', { name: 'Pending', exact: true }).waitFor();
+    await page.run();
     await page.getByRole('button', { name: 'Deny' }).click();
     expect(await page.content()).toContain('refused');
 

@@ -19,16 +19,23 @@ const exportBody = z.object({
 export async function callTool(request: ApiRequest): Promise<CallReply> {
   const { kit, principal, signal, emit } = request;
   const { tool, arguments: args } = bodyAs(callBody, request);
+  const ask = askOnPage(request);
+  const asked: string[] = [];
   const startedAt = performance.now();
   const result = await kit.call(tool, args, {
     ...principal,
     session: CONSOLE_SESSION,
     signal,
-    onAsk: askOnPage(request),
+    onAsk(question, options) {
+      asked.push(question.id);
+      return ask(question, options);
+    },
     onProgress: (progress) => emit({ progress }),
     onRequest: (sent) => emit({ request: sent }),
   });
   const durationMs = performance.now() - startedAt;
+  // What a cancelled call asked must not stay open, to be approved for a later one.
+  if (signal.aborted) await Promise.all(asked.map((id) => kit.questions.withdraw(id)));
   const visual = result.visual && (await Promise.all(result.visual.map((block) => embedded(block))));
   return { result: { ...result, visual }, durationMs, tokens: (await tokenCounter())(result.content) };
 }

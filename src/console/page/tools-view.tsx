@@ -87,7 +87,7 @@ export function ToolsView({ status, detail, refreshStatus }: ViewProps): VNode |
   return (
     <div class="tools">
       <Sidebar list={list} selected={tool?.name} />
-      <div class="sheet">
+      <div class="sheet" key={tool?.name}>
         {failure && (
           <p class="notice bad">
             {tool && 'This is the last version that loaded. '}
@@ -95,7 +95,7 @@ export function ToolsView({ status, detail, refreshStatus }: ViewProps): VNode |
           </p>
         )}
         {tool ? (
-          <Workbench key={tool.name} tool={tool} bench={benchOf(tool.name)} pending={status.pending} />
+          <Workbench tool={tool} bench={benchOf(tool.name)} pending={status.pending} />
         ) : (
           <p class="empty">There is no such tool now. Choose one from the list.</p>
         )}

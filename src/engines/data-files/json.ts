@@ -4,7 +4,7 @@ import { messageOf } from '../../core/errors.js';
 import { parseExactJson } from '../../core/json.js';
 import { badData } from './fault.js';
 
-export const LINE_END = /\r\n|\r|\n/;
+const LINE_END = /\r\n|\r|\n/;
 
 const MEND = 'Mend the file: JSON has double quotes, no comments, no comma after the last item and no NaN.';
 

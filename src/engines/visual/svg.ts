@@ -26,6 +26,7 @@ export function label(text: string, x: number, y: number, attributes = ''): stri
   return `<text x="${x}" y="${y}" ${attributes}>${escapeMarkup(oneLine(text))}</text>`;
 }
 
+const TEXT_STYLE = `font-family="${FONT}" font-size="13" fill="${LIGHT.text}"`;
 const MUTED = `fill="${LIGHT.muted}"`;
 
 /** A whole SVG document: the drawing under its title and above its notes. */
@@ -38,7 +39,7 @@ export function framed(
   const lines = notes.flatMap((note) => wrapped(note ?? '', (width - 2 * MARGIN) / 6));
   const whole = top + height + (lines.length > 0 ? lines.length * 17 + 18 : 0);
   const parts = [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${whole}" viewBox="0 0 ${width} ${whole}" font-family="${FONT}" font-size="13" fill="${LIGHT.text}">`,
+    `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${whole}" viewBox="0 0 ${width} ${whole}" ${TEXT_STYLE}>`,
     `<rect width="100%" height="100%" fill="${LIGHT.surface}"/>`,
     title
       ? label(clip(title, Math.floor((width - 2 * MARGIN) / 9)), MARGIN, 31, 'font-size="16" font-weight="700"')

@@ -22,7 +22,7 @@ export const summaryKey = z
 const MAX_CELL_CHARS = 200;
 
 /** Rows, or labels; in a scatter chart, points. */
-export const countOf = (block: TableBlock | ChartBlock): number =>
+const countOf = (block: TableBlock | ChartBlock): number =>
   block.type === 'table' ? block.rows.length : block.labels.length || pointCount(block);
 
 export function describe(block: TableBlock | ChartBlock): string {
