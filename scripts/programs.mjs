@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 export const PROGRAMS = {
   script: 'bsdutils',
   prlimit: 'util-linux',
+  zip: 'zip',
   chromium: 'chromium',
   'chromium-headless-shell': 'chromium-headless-shell',
   postgres: 'postgresql',

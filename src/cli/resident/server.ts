@@ -4,7 +4,7 @@ import { connect, createServer, type Server, type Socket } from 'node:net';
 import type { Answer, AskRequest } from '../../core/asking.js';
 import { digest } from '../../core/digest.js';
 import { codeOf } from '../../core/errors.js';
-import { currentUrl } from '../../engines/browser/hooks.js';
+import { currentUrl, installation } from '../../engines/browser/hooks.js';
 import type { Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus } from '../output.js';
 import { interruption } from '../signals.js';
@@ -85,7 +85,8 @@ export async function resident(): Promise<ExitStatus> {
     const isNeeded = (): boolean => {
       const hasPage = kit.sessions.all().some((session) => currentUrl(session) !== undefined);
       const isReachable = existsSync(kit.runtime.home) && (process.platform === 'win32' || existsSync(address.path));
-      return clients.size > 0 || (isReachable && Date.now() - usedAt < (hasPage ? IDLE_MS : EMPTY_MS));
+      const isDownloading = kit.runtime.use(installation).progress !== undefined;
+      return clients.size > 0 || isDownloading || (isReachable && Date.now() - usedAt < (hasPage ? IDLE_MS : EMPTY_MS));
     };
     await new Promise((resolve) => {
       setInterval(() => isNeeded() || resolve(server.close()), CHECK_MS);

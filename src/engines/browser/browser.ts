@@ -4,10 +4,9 @@ import type { Session } from '../../core/session.js';
 import { SHARED } from '../../core/store.js';
 import type { ToolContext } from '../../core/tool.js';
 import type { Engine, Runtime } from '../runtime.js';
-import { ignore } from './cdp.js';
 import { Chrome } from './chrome.js';
 import { BrowserContext, type ContextOwner } from './context.js';
-import { sessionSlot } from './hooks.js';
+import { installation, sessionSlot } from './hooks.js';
 import { navigate } from './navigation.js';
 import { Pool } from './pool.js';
 import { Refs } from './refs.js';
@@ -15,6 +14,7 @@ import { explained, SessionBrowser, type TabChoice } from './session-browser.js'
 import type { BrowserSettings } from './settings.js';
 import type { Tab } from './tab.js';
 import { waitForSelector } from './waiting.js';
+import { within } from './within.js';
 
 export interface RenderedPage {
   /** After redirects. */
@@ -35,6 +35,10 @@ export interface RenderOptions {
   /** An origin that the operator wrote in the tool's config. Only for a fresh context. */
   trustedOrigin?: string;
 }
+
+/** Leaves a call the time to say that the download goes on. */
+const MARGIN_MS = 500;
+const MAX_START_MS = 50_000;
 
 async function rendered(tab: Tab): Promise<RenderedPage> {
   const { main } = tab;
@@ -129,7 +133,9 @@ export class Browser {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    await Promise.all([...this.chromes.values()].map(async (chrome) => (await chrome.catch(ignore))?.close()));
+    await Promise.all(
+      [...this.chromes.values()].map(async (chrome) => (await within(MAX_START_MS / 10, chrome))?.close()),
+    );
   }
 
   /** One process for each way of starting it, started again when it has ended. */
@@ -144,18 +150,18 @@ export class Browser {
       settings.chrome_path,
     ]);
     const known = this.chromes.get(key);
-    const starting = known ?? Chrome.start(this.runtime, settings, (message) => this.report(call, message));
+    const starting = known ?? Chrome.start(this.runtime, settings);
     this.chromes.set(key, starting);
-    const chrome = await starting.catch(ignore);
-    if (chrome?.isAlive) return chrome;
-    await chrome?.close();
+    starting.catch(() => this.chromes.get(key) === starting && this.chromes.delete(key));
+    const chrome = await within(Math.min(call.remainingMs() - MARGIN_MS, MAX_START_MS), starting);
+    const { progress } = this.runtime.use(installation);
+    if (!chrome && progress)
+      throw new ToolError('busy', `The browser is not ready yet. ${progress}`, 'The download goes on: call again.');
+    if (!chrome) return starting;
+    if (chrome.isAlive || !known) return chrome;
+    await chrome.close();
     if (this.chromes.get(key) === starting) this.chromes.delete(key);
-    return chrome && known ? this.chrome(call, overrides) : starting;
-  }
-
-  private report(call: ToolContext, message: string): void {
-    call.progress({ message });
-    call.partial(() => message);
+    return this.chrome(call, overrides);
   }
 }
 

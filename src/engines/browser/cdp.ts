@@ -16,6 +16,8 @@ export class CdpError extends Error {
 
 export interface Transport {
   send(message: string): void;
+  /** Says whether the browser owes us an answer, for which this process must stay alive. */
+  expect?(isAwaited: boolean): void;
   listen(onMessage: (message: string) => void, onClose: () => void): void;
 }
 
@@ -66,6 +68,7 @@ export class CdpSession {
     if (this.isClosed) return Promise.reject(new CdpError('The target has closed.'));
     const id = ++this.lastId;
     this.transport.send(JSON.stringify({ id, method, params, sessionId: this.id }));
+    if (this.id === undefined) this.transport.expect?.(true);
     return new Promise((resolve, reject) => this.waiting.set(id, { resolve, reject }));
   };
 
@@ -96,6 +99,7 @@ export class CdpSession {
     if (message.id === undefined) return;
     const waiting = this.waiting.get(message.id);
     this.waiting.delete(message.id);
+    if (this.id === undefined && this.waiting.size === 0) this.transport.expect?.(false);
     if (message.error) waiting?.reject(new CdpError(message.error.message));
     else waiting?.resolve(message.result as never);
   }

@@ -1,8 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Runtime } from '../runtime.js';
 import { CdpError, type CdpSession } from './cdp.js';
-import { downloadBrowser, findBrowser } from './executable.js';
+import { findBrowser } from './executable.js';
 import { Gate } from './gate.js';
+import { installation } from './hooks.js';
 import { type Connection, launch } from './launch.js';
 import type { BrowserSettings } from './settings.js';
 
@@ -12,6 +13,20 @@ type Attached = Protocol.Target.AttachedToTargetEvent;
 export type PageTaker = (session: CdpSession, targetId: string) => void;
 
 export const AUTO_ATTACH = { autoAttach: true, waitForDebuggerOnStart: true, flatten: true };
+
+async function download(runtime: Runtime, settings: BrowserSettings): Promise<string> {
+  const state = runtime.use(installation);
+  const report = (line: string): void => {
+    state.progress = line;
+    runtime.warn(line);
+  };
+  try {
+    report('No browser was found, so one is downloaded.');
+    return await (await import('./install.js')).downloadBrowser(settings, runtime.home, report);
+  } finally {
+    state.progress = undefined;
+  }
+}
 
 /** One running browser. It hands each new page to whoever opened it, and leaves all others alone. */
 export class Chrome {
@@ -33,13 +48,12 @@ export class Chrome {
     this.root.post('Target.setAutoAttach', { ...AUTO_ATTACH, filter: [{ type: 'page' }] });
   }
 
-  static async start(runtime: Runtime, settings: BrowserSettings, report: (line: string) => void): Promise<Chrome> {
+  static async start(runtime: Runtime, settings: BrowserSettings): Promise<Chrome> {
     const gate = new Gate(runtime);
     try {
       if (settings.cdp_url)
         return new Chrome(await (await import('./attach.js')).attach(settings.cdp_url, runtime), gate, settings);
-      const executable =
-        (await findBrowser(settings, runtime.home)) ?? (await downloadBrowser(settings, runtime.home, report));
+      const executable = (await findBrowser(settings, runtime.home)) ?? (await download(runtime, settings));
       return new Chrome(
         await launch(executable, settings, settings.profile_dir ? await gate.listen() : ''),
         gate,

@@ -1,11 +1,12 @@
 import type { Session } from '../../core/session.js';
 import type { Runtime } from '../runtime.js';
-import { type CdpSession, ignore } from './cdp.js';
+import type { CdpSession } from './cdp.js';
 import type { Chrome } from './chrome.js';
 import { Downloads } from './downloads.js';
 import { Gate } from './gate.js';
 import type { Refs } from './refs.js';
-import { Tab } from './tab.js';
+import { CLOSING_MS, Tab } from './tab.js';
+import { within } from './within.js';
 
 export interface ContextOwner {
   runtime: Runtime;
@@ -80,7 +81,7 @@ export class BrowserContext {
     if (this.id === undefined) await Promise.all([...this.tabs].map((tab) => tab.close()));
     else {
       this.gate.close();
-      await this.chrome.root.send('Target.disposeBrowserContext', { browserContextId: this.id }).catch(ignore);
+      await within(CLOSING_MS, this.chrome.root.send('Target.disposeBrowserContext', { browserContextId: this.id }));
     }
   }
 

@@ -1,8 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf, ToolError } from '../../core/errors.js';
-import { privateFolder } from '../home.js';
+import { ToolError } from '../../core/errors.js';
 import { findProgram } from '../process/find.js';
 import type { BrowserSettings } from './settings.js';
 
@@ -27,9 +26,9 @@ const INSTALL_LINES: Record<string, string> = {
 
 export const INSTALL_HINT = `Install one with \`${INSTALL_LINES[process.platform] ?? 'sudo apt install chromium-headless-shell chromium'}\`, or name one with --chrome-path.`;
 
-type Wanted = Pick<BrowserSettings, 'headed' | 'chrome_path'>;
+export type Wanted = Pick<BrowserSettings, 'headed' | 'chrome_path'>;
 
-const cacheOf = (home: string): string => join(home, 'browsers');
+export const cacheOf = (home: string): string => join(home, 'browsers');
 
 const productOf = (isHeaded: boolean): string => (isHeaded ? 'chrome' : 'chrome-headless-shell');
 
@@ -63,51 +62,4 @@ export async function findBrowser({ headed, chrome_path }: Wanted, home: string)
     if (path) return path;
   }
   return findDownloaded(home, headed);
-}
-
-const BAR_CELLS = 20;
-
-/** Downloads Chrome for Testing into the data folder, from `TOOLRIG_CHROME_MIRROR` if that is set. */
-export async function downloadBrowser(
-  { headed }: Wanted,
-  home: string,
-  report: (line: string) => void,
-): Promise<string> {
-  const { Browser, install } = await import('@puppeteer/browsers');
-  const baseUrl = process.env.TOOLRIG_CHROME_MIRROR?.replace(/\/$/, '') || undefined;
-  let shown = -1;
-  const downloadProgressCallback = (done: number, total: number): void => {
-    const cells = total > 0 ? Math.floor((done / total) * BAR_CELLS) : 0;
-    if (cells === shown) return;
-    shown = cells;
-    report(
-      `Downloading the browser [${'#'.repeat(cells).padEnd(BAR_CELLS, '.')}] ${cells * 5}% of ${Math.ceil(total / 1e6)} MB`,
-    );
-  };
-  try {
-    const browser = headed ? Browser.CHROME : Browser.CHROMEHEADLESSSHELL;
-    const buildId = await stableBuild(baseUrl);
-    return (
-      await install({ browser, buildId, baseUrl, cacheDir: privateFolder(cacheOf(home)), downloadProgressCallback })
-    ).executablePath;
-  } catch (error) {
-    throw new ToolError(
-      'browser_missing',
-      `No browser was found, and the download failed: ${messageOf(error).replace(/\s+/g, ' ')}`,
-      INSTALL_HINT,
-    );
-  }
-}
-
-async function stableBuild(mirror: string | undefined): Promise<string> {
-  if (process.env.TOOLRIG_CHROME_VERSION) return process.env.TOOLRIG_CHROME_VERSION;
-  const { EnvHttpProxyAgent, request } = await import('undici');
-  const url = `${mirror ?? 'https://googlechromelabs.github.io/chrome-for-testing'}/LATEST_RELEASE_STABLE`;
-  const { statusCode, body } = await request(url, {
-    dispatcher: new EnvHttpProxyAgent(),
-    signal: AbortSignal.timeout(15_000),
-  });
-  const version = (await body.text()).trim();
-  if (!/^[\d.]+$/.test(version)) throw new Error(`${url} gave no version (HTTP ${statusCode}).`);
-  return version;
 }

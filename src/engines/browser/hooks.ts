@@ -31,3 +31,6 @@ export type WriteGuard = (request: PageWrite, call: ToolContext | undefined) => 
 
 /** Set `guard` before the first page opens. A guard that throws refuses the request, and the action throws the same. */
 export const pageWrites: Engine<{ guard?: WriteGuard }> = () => ({});
+
+/** `progress` is set while a browser is being downloaded, which goes on after the call that began it. */
+export const installation: Engine<{ progress?: string }> = () => ({});

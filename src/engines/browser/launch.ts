@@ -10,6 +10,7 @@ import { endGroup, endTree } from '../process/tree.js';
 import { CdpSession, ignore, type Transport } from './cdp.js';
 import { INSTALL_HINT } from './executable.js';
 import type { BrowserSettings } from './settings.js';
+import { within } from './within.js';
 
 export interface Connection {
   root: CdpSession;
@@ -71,6 +72,7 @@ function overPipes(input: Socket, output: Socket): Transport {
   input.on('error', ignore);
   return {
     send: (message) => void input.write(`${message}\0`),
+    expect: (isAwaited) => void (isAwaited ? output.ref() : output.unref()),
     listen(onMessage, onClose) {
       let partial = '';
       output.setEncoding('utf8').on('error', ignore).on('close', onClose);
@@ -178,9 +180,7 @@ export async function launch(executable: string, settings: BrowserSettings, prox
   };
   process.on('exit', clear);
   const endWithin = async (ms: number): Promise<void> => {
-    let timer: NodeJS.Timeout | undefined;
-    await Promise.race([ended, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
-    clearTimeout(timer);
+    await within(ms, ended);
     clear();
   };
 
@@ -194,13 +194,13 @@ export async function launch(executable: string, settings: BrowserSettings, prox
     clearTimeout(tooSlow);
   }
   // A program that forgets to close its toolkit can still end.
-  for (const handle of [child, errors, input, output]) handle.unref();
+  for (const handle of [child, errors, input]) handle.unref();
   return {
     root,
     pid: child.pid,
     async close() {
       // Cookies reach a kept profile only on an orderly exit.
-      if (settings.profile_dir && !root.isClosed) root.post('Browser.close');
+      if (settings.profile_dir) root.post('Browser.close');
       else clear();
       await endWithin(GOODBYE_MS);
     },

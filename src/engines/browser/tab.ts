@@ -10,7 +10,7 @@ import { intercept } from './interception.js';
 import { type PageRequest, Traffic } from './traffic.js';
 
 const HUNG_MS = 20_000;
-const CLOSING_MS = 3000;
+export const CLOSING_MS = 3000;
 const MAX_FRAMES = 30;
 
 /** One tab: its frames, its traffic and its queue of calls. */

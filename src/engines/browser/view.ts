@@ -4,6 +4,7 @@ import type { Frame } from './frame.js';
 import type { PageItem } from './page-types.js';
 import type { PageElement } from './refs.js';
 import type { Tab } from './tab.js';
+import { within } from './within.js';
 
 export type Item = PageItem & PageElement;
 
@@ -19,12 +20,6 @@ export interface View {
 const MAX_FRAMES = 30;
 const FRAME_MS = 3000;
 const MAX_TRIES = 4;
-
-async function within<T>(ms: number, work: Promise<T>): Promise<T | undefined> {
-  let timer: NodeJS.Timeout | undefined;
-  const tooLate = new Promise<undefined>((resolve) => (timer = setTimeout(resolve, ms, undefined)));
-  return Promise.race([work.catch(() => undefined), tooLate]).finally(() => clearTimeout(timer));
-}
 
 async function scanFrame(frame: Frame, budget: { frames: number }, id?: number): Promise<View> {
   await frame.discover();

@@ -1,0 +1,133 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, it } from 'vitest';
+import { lacks } from '../support/programs.js';
+import { doc, refOf, startBrowser } from './site.js';
+
+describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action started', async () => {
+  const { site, kit, open, click } = await startBrowser();
+  site.add(() => sleep(300, 'Arrived'), '/slow');
+  site.add((_, response) => response.writeHead(500).end('no'), '/broken');
+  site.add(() => undefined, '/never');
+  const show = "document.body.append('Arrived')";
+
+  const delays = {
+    timer: `setTimeout(() => ${show}, 300)`,
+    request: `fetch('/slow').then(() => ${show})`,
+    'timer, then request': `setTimeout(() => fetch('/slow').then((r) => r.text()).then(() => ${show}), 100)`,
+    'request, then timer': `fetch('/slow').then(() => setTimeout(() => ${show}, 100))`,
+    transition: 'f.style.opacity = 1',
+    'late navigation': "setTimeout(() => location = '/slow', 100)",
+  };
+
+  it.each(Object.entries(delays))('includes an update that follows a %s', async (_, onclick) => {
+    const page = await open(
+      `<button onclick="${onclick}">Go</button><p id=f style="opacity:0;transition:opacity .1s .2s">Arrived</p>`,
+    );
+    expect((await click(page, '"Go"')).content).toContain('Arrived');
+  });
+
+  it('waits for the same timer on a second click', async () => {
+    const page = await open(
+      `<script>n = 0</script><button onclick="Promise.resolve().then(() => setTimeout(() => o.textContent = 'Count ' + ++n, 150))">Go</button><p id=o></p>`,
+    );
+    for (const count of [1, 2]) expect((await click(page, '"Go"')).content).toContain(`Count ${count}`);
+  });
+
+  it('shows content that a script loads after the document', async () => {
+    const { content } = await open(
+      `<p id=o>Loading…</p><script>setTimeout(() => fetch('/slow').then(() => o.textContent = 'Arrived'), 100)</script>`,
+    );
+    expect(content).toContain('Arrived');
+  });
+
+  it('is not held by polling, a stream or a long timer', async () => {
+    const page =
+      await open(`<button onclick="o.textContent = 'Done'; setTimeout(() => o.textContent = 'Too late', 1900)">Go</button><p id=o></p><script>
+      (function poll() { fetch('/hit?poll=' + Date.now()).then(() => setTimeout(poll, 30)) })(); setInterval(() => fetch('/slow?' + Date.now()), 100); new EventSource('/never')</script>`);
+    const { content } = await click(page, '"Go"');
+    expect(content).toContain('Done');
+    expect(content).toMatch(/Result: page updated$/);
+  });
+
+  it('returns a usable page whose load never ends', async () => {
+    expect((await open('<h1>Usable</h1><img src=/never>')).content).toContain('Usable');
+    const endless = site.add(
+      (_, response) =>
+        void response.writeHead(200, { 'content-type': 'text/html' }).write(doc(`<h1>Partial</h1>${' '.repeat(2000)}`)),
+    );
+    expect((await kit.call('navigate', { url: endless })).content).toMatch(/still loading.*Partial/s);
+  });
+
+  it('reports the 500 under a "saved" message', async () => {
+    const page = await open(
+      `<button onclick="o.textContent = 'Saved!'; fetch('/broken', { method: 'POST' })">Save</button><p id=o></p>`,
+    );
+    const { content } = await click(page, '"Save"');
+    expect(content).toContain('Saved!');
+    expect(content).toContain('Failed: POST /broken: HTTP 500');
+    expect(content).toMatch(/Result: page updated, but a request failed \(HTTP 500\)$/);
+  });
+
+  it('reports a write that failed between calls, and credits no click with an earlier change', async () => {
+    let answer = () => {};
+    site.add(
+      (_, response) => new Promise((resolve) => (answer = () => resolve(response.writeHead(503).end()))),
+      '/autosave',
+    );
+    const page = await open(
+      `<button>Idle</button><script>setTimeout(() => fetch('/autosave', { method: 'PUT' }).then(() => { ${show}; hit('answered') }), 1100)</script>`,
+    );
+    await expect.poll(() => site.requests.at(-1)?.path, { timeout: 10_000 }).toBe('/autosave');
+    answer();
+    await expect.poll(site.hits).toContain('answered');
+    expect((await click(page, '"Idle"')).content).toMatch(
+      /Arrived.*PUT \/autosave: HTTP 503.*Result: no visible change/s,
+    );
+  });
+
+  it('keeps a message that is gone again by the end of the wait', async () => {
+    const page = await open(
+      `<button onclick="t.textContent = 'Card declined'; setTimeout(() => t.textContent = '', 200)">Pay</button><p id=t role=alert></p>`,
+    );
+    expect((await click(page, '"Pay"')).content).toContain('Card declined');
+  });
+
+  it('waits for text, its going, or a selector, and fails when it does not come', async () => {
+    await open(
+      `<p id=o>Working</p><script>setTimeout(() => { o.textContent = 'All  ready'; o.className = 'done' }, 1100)</script>`,
+    );
+    expect(
+      (await kit.call('wait_for', { text: 'all ready', text_gone: 'Working', selector: '.done' })).content,
+    ).toContain('All ready');
+    expect((await kit.call('wait_for', { text: 'Never', timeout_ms: 50 })).error?.code).toBe('wait_timeout');
+    expect((await kit.call('wait_for', { selector: '>>' })).error?.code).toBe('invalid_arguments');
+  });
+
+  it('reports dialogs, and lets the model answer them', async () => {
+    const page =
+      await open(`<button onclick="alert('Hello')">Alert</button><button onclick="o.textContent = 'Said ' + confirm('Really delete?')">Confirm</button>
+      <button onclick="o.textContent = 'Named ' + prompt('Name?')">Prompt</button><p id=o></p>`);
+    expect((await click(page, '"Alert"')).content).toContain('Hello');
+    const asked = await click(page, '"Confirm"');
+    expect(asked.content).toContain('Really delete?');
+    expect((await kit.call('snapshot')).content).toContain('Really delete?');
+    expect((await click(asked, '"OK"')).content).toContain('Said true');
+    await click(page, '"Confirm"');
+    const prompted = await click(page, '"Prompt"');
+    expect(prompted.content).toContain('confirm dialog, dismissed');
+    expect((await kit.call('type', { ref: refOf(prompted, '"Answer"'), text: 'Ada', submit: true })).content).toContain(
+      'Named Ada',
+    );
+    const onLoad = await open(`<script>document.write('Chose ' + confirm('Enter?'))</script>`);
+    expect((await click(onLoad, '"Cancel"')).content).toContain('Chose false');
+  });
+
+  it('frees the tab when a call is cancelled', async () => {
+    const stop = new AbortController();
+    const stuck = kit.call('navigate', { url: `${site.origin}/never?stuck` }, { signal: stop.signal });
+    await expect.poll(() => site.requests.at(-1)?.url).toBe('/never?stuck');
+    stop.abort();
+    expect((await stuck).error?.code).toBe('cancelled');
+    expect((await open('<h1>Free</h1>')).content).toContain('Free');
+  });
+});
