@@ -1,10 +1,12 @@
 import { mapLeaves } from './json.js';
+import { TextIndex } from './text-index.js';
 
 export const REDACTED = '[redacted]';
 
 // Hiding anything shorter would damage ordinary text more often than it would protect a secret.
 const MIN_SECRET_LENGTH = 4;
 const MAX_SECRETS = 2000;
+const FORGOTTEN_AT_ONCE = 100;
 
 /** The ways in which a service may echo a value back. */
 function spellings(secret: string): Set<string> {
@@ -19,30 +21,52 @@ function spellings(secret: string): Set<string> {
   ]);
 }
 
+/** A password such as "test" or a PIN is also a piece of ordinary words and numbers, which must stay whole. */
+function patternOf(spelling: string): string | RegExp {
+  // An escape such as \n or %3D ends in a letter or digit, but is no part of the word after it.
+  const startsAfter = (chars: string): string => String.raw`(?<=^|[^${chars}]|\\[nrt]|\\u\w{4}|%\w\w)`;
+  if (/^\d{4,7}$/.test(spelling)) return new RegExp(`${startsAfter('0-9')}${spelling}(?![0-9])`, 'g');
+  if (/^[a-z]{4,8}$/.test(spelling)) return new RegExp(`${startsAfter('A-Za-z')}${spelling}(?![a-z])`, 'g');
+  return spelling;
+}
+
 /** Values that must appear in no result, error or log. */
 export class Secrets {
   /** Each secret, and when it was last added. */
-  private readonly known = new Map<string, number>();
+  private readonly lasting = new Map<string, number>();
+  private readonly tokens = new Map<string, number>();
   private uses = 0;
-  private searched: string[] | undefined;
+  private readonly index = new TextIndex();
   private readonly shortWords = new Set<string>();
 
   /** @param inherited Secrets that are hidden as well: a session's set inherits the toolkit's. */
   constructor(private readonly inherited?: Secrets) {}
 
   add(secret: string): void {
-    if (secret.length < MIN_SECRET_LENGTH) return;
-    const isNew = !this.known.has(secret);
-    this.known.set(secret, this.uses++);
-    if (!isNew) return;
-    if (this.known.size > MAX_SECRETS) this.forgetStalest();
-    this.searched = undefined;
+    this.addTo(this.lasting, secret);
   }
 
-  /** Rotated tokens are the ones that stop being used. */
-  private forgetStalest(): void {
-    const [[stalest]] = [...this.known].sort(([, a], [, b]) => a - b) as [[string, number]];
-    this.known.delete(stalest);
+  /** As `add`, for a value that others will replace. However many come, they push out only each other. */
+  addToken(token: string): void {
+    this.addTo(this.tokens, token);
+  }
+
+  private addTo(known: Map<string, number>, secret: string): void {
+    if (secret.length < MIN_SECRET_LENGTH) return;
+    const isNew = !known.has(secret);
+    known.set(secret, this.uses++);
+    if (!isNew) return;
+    for (const spelling of spellings(secret)) this.index.add(spelling);
+    if (known.size > MAX_SECRETS) this.forgetStalest(known);
+  }
+
+  private forgetStalest(known: Map<string, number>): void {
+    const byAge = [...known].sort(([, a], [, b]) => a - b);
+    for (const [secret] of byAge.slice(0, FORGOTTEN_AT_ONCE)) {
+      known.delete(secret);
+      if (this.lasting.has(secret) || this.tokens.has(secret)) continue;
+      for (const spelling of spellings(secret)) this.index.delete(spelling);
+    }
   }
 
   /** As `add`, but a word that is too short for that, such as a given name, is hidden where it stands alone. */
@@ -52,17 +76,13 @@ export class Secrets {
   }
 
   private get isEmpty(): boolean {
-    return this.known.size + this.shortWords.size === 0 && (this.inherited?.isEmpty ?? true);
+    return this.uses + this.shortWords.size === 0 && (this.inherited?.isEmpty ?? true);
   }
 
   readonly redact = (text: string): string => {
     let result = this.inherited ? this.inherited.redact(text) : text;
-    this.searched ??= [...this.known.keys()]
-      .flatMap((secret) => [...spellings(secret)])
-      .sort((a, b) => b.length - a.length);
-    for (const spelling of this.searched) {
-      if (result.includes(spelling)) result = result.replaceAll(spelling, REDACTED);
-    }
+    for (const spelling of this.index.foundIn(result).sort((a, b) => b.length - a.length))
+      result = result.replaceAll(patternOf(spelling), REDACTED);
     if (this.shortWords.size === 0) return result;
     return result.replace(/[\p{L}\p{N}]+/gu, (word) => (this.shortWords.has(word) ? REDACTED : word));
   };
@@ -72,17 +92,4 @@ export class Secrets {
     if (this.isEmpty) return value;
     return mapLeaves(value, (leaf) => (typeof leaf === 'string' ? this.redact(leaf) : leaf), this.redact) as T;
   }
-}
-
-const SECRET_WORD =
-  /(?:^|_)(?:\w*(?:key|token|secret|password|passwd)|pass|passphrase|pwd|auth|authorization|credentials?|cookie|session|signature|pat|dsn|webhook|bearer|jwt)(?:_|$)/;
-const HARMLESS_NAME = /(?:page|next|idempotency|sort|project|max)_?(?:token|key)|_(?:url|uri|host|endpoint)$|^key$/;
-
-/** Whether a variable, header or field of this name holds a credential, judged by whole words. */
-export function isSecretName(name: string): boolean {
-  const words = name
-    .replace(/([a-z])([A-Z])/g, '$1_$2')
-    .replace(/[^A-Za-z0-9]+/g, '_')
-    .toLowerCase();
-  return words.includes('webhook') || (SECRET_WORD.test(words) && !HARMLESS_NAME.test(words));
 }

@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../core/errors.js';
-import { isSecretName, REDACTED } from '../../core/secrets.js';
+import { isSecretName } from '../../core/secret-names.js';
+import { REDACTED } from '../../core/secrets.js';
 import type { RequestListener } from '../../core/sent-request.js';
 import type { HttpRequest, HttpResponse } from './http.js';
 

@@ -1,5 +1,6 @@
 import { isRecord, parseExactJson } from '../../core/json.js';
-import { isSecretName, REDACTED, type Secrets } from '../../core/secrets.js';
+import { isSecretName } from '../../core/secret-names.js';
+import { REDACTED, type Secrets } from '../../core/secrets.js';
 import { type HttpRequest, type HttpResponse, headerOf } from '../net/http.js';
 import { textOf } from '../net/response.js';
 import type { RecordedReply } from './schema.js';

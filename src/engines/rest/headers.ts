@@ -1,5 +1,6 @@
 import { ConfigMistake, type KeyPath, ToolError } from '../../core/errors.js';
-import { isSecretName, type Secrets } from '../../core/secrets.js';
+import { isSecretName } from '../../core/secret-names.js';
+import type { Secrets } from '../../core/secrets.js';
 import type { Scope } from '../template/scope.js';
 import type { Templates } from '../template/template.js';
 

@@ -1,6 +1,7 @@
 import { ConfigMistake } from '../../core/errors.js';
 import { isRecord } from '../../core/json.js';
-import { isSecretName, type Secrets } from '../../core/secrets.js';
+import { isSecretName } from '../../core/secret-names.js';
+import type { Secrets } from '../../core/secrets.js';
 import { suggest } from '../../core/suggest.js';
 import { BUILTIN_FILTERS, lookupFilter } from '../template/filters.js';
 import { type Template, Templates } from '../template/template.js';

@@ -38,7 +38,10 @@ export class TokenKeeper {
   async accessToken(source: GrantSource, refused?: string): Promise<string> {
     const id = JSON.stringify([source.owner.user, source.key]);
     const known = this.remembered.get(id);
-    if (isUsable(known, refused) && !this.unsaved.has(id)) return known.accessToken;
+    if (isUsable(known, refused) && !this.unsaved.has(id)) {
+      this.runtime.secrets.addToken(known.accessToken);
+      return known.accessToken;
+    }
     let renewal = this.renewals.get(id);
     if (!renewal) {
       renewal = withDeadline(RENEWAL_MS, (deadline) =>
@@ -92,8 +95,8 @@ export class TokenKeeper {
   }
 
   private remember(id: string, grant: Grant): void {
-    this.runtime.secrets.add(grant.accessToken);
-    if (grant.refreshToken) this.runtime.secrets.add(grant.refreshToken);
+    this.runtime.secrets.addToken(grant.accessToken);
+    if (grant.refreshToken) this.runtime.secrets.addToken(grant.refreshToken);
     if (this.remembered.size >= MAX_REMEMBERED && this.unsaved.size === 0) this.remembered.clear();
     this.remembered.set(id, grant);
   }

@@ -5,20 +5,29 @@ import { instantiateJinja, type JinjaModule } from './jinja-module.js';
 
 const FUEL = 2_000_000;
 const MAX_INT64 = 2n ** 63n;
+const MAX_SAFE = 2n ** 53n;
 
 type Callback = (...args: unknown[]) => unknown;
 
+/** Starts an integer that travels as text. */
+const LONG_INTEGER = '\uFFFE';
+const WHOLE_LONG_INTEGER = /^\uFFFE-?\d+$/;
+const REFUSED_INTEGER = "can't be represented as a JavaScript number";
+
 /** MiniJinja reads `undefined` as none, which counts as defined, and knows nothing of our numbers. */
-function toJinja(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(toJinja);
-  if (value instanceof ExactNumber) return /^-?\d+$/.test(value.text) ? toJinja(BigInt(value.text)) : value.toJSON();
-  if (typeof value === 'bigint') return value < MAX_INT64 && value >= -MAX_INT64 ? value : String(value);
+function toJinja(value: unknown, limit = MAX_INT64): unknown {
+  if (Array.isArray(value)) return value.map((item) => toJinja(item, limit));
+  if (value instanceof ExactNumber)
+    return /^-?\d+$/.test(value.text) ? toJinja(BigInt(value.text), limit) : value.toJSON();
+  if (typeof value === 'bigint') return value < limit && value > -limit ? value : LONG_INTEGER + value;
   if (!isRecord(value)) return value;
   const defined = Object.entries(value).filter(([, item]) => item !== undefined);
-  return Object.fromEntries(defined.map(([key, item]) => [key, toJinja(item)]));
+  return Object.fromEntries(defined.map(([key, item]) => [key, toJinja(item, limit)]));
 }
 
 function fromJinja(value: unknown): unknown {
+  if (typeof value === 'string' && value.includes(LONG_INTEGER))
+    return WHOLE_LONG_INTEGER.test(value) ? BigInt(value.slice(1)) : value.replaceAll(LONG_INTEGER, '');
   if (Array.isArray(value)) return value.map(fromJinja);
   return value instanceof Map ? Object.fromEntries([...value].map(([key, item]) => [key, fromJinja(item)])) : value;
 }
@@ -64,8 +73,19 @@ export class Jinja {
     return this.environment.evalExpr('name is filter', { name });
   }
 
-  render(name: string, variables: Record<string, unknown>): string {
-    return this.translatingErrors(() => this.environment.renderTemplate(name, toJinja(variables)));
+  /** @param onStart Runs before each attempt, to drop what the callbacks of an earlier one collected. */
+  render(name: string, variables: Record<string, unknown>, onStart: () => void): string {
+    const attempt = (limit: bigint): string => {
+      onStart();
+      return this.translatingErrors(() => this.environment.renderTemplate(name, toJinja(variables, limit)));
+    };
+    try {
+      return attempt(MAX_INT64);
+    } catch (error) {
+      if (!messageOf(error).includes(REFUSED_INTEGER)) throw error;
+      // The bridge takes integers beyond 2^53 in, but lets none out to a callback.
+      return attempt(MAX_SAFE);
+    }
   }
 
   /** An exception inside a callback would kill the WebAssembly module, so it is held until the render has ended. */

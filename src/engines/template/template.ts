@@ -1,101 +1,35 @@
 import { ConfigMistake, type KeyPath, messageOf, ToolError } from '../../core/errors.js';
 import { isRecord, toText } from '../../core/json.js';
-import { isSecretName, type Secrets } from '../../core/secrets.js';
+import { isSecretVariable } from '../../core/secret-names.js';
+import type { Secrets } from '../../core/secrets.js';
 import { suggest } from '../../core/suggest.js';
-import { missingVariable } from '../environment.js';
-import { BUILTIN_FILTERS, encodeComponent, type Filter, styled } from './filters.js';
+import {
+  allowUndefined,
+  FILTERS,
+  FUNCTIONS,
+  MARK,
+  type Rendering,
+  rendered,
+  requiredEnv,
+  shadowingFunctions,
+  startRendering,
+} from './callbacks.js';
+import type { Filter } from './filters.js';
 import { Jinja } from './jinja.js';
 import type { Scope } from './scope.js';
 import { type Piece, type RenderedValue, type Slot, slotFor } from './slot.js';
-import {
-  envNamesIn,
-  filtersIn,
-  findCloser,
-  maskStrings,
-  type PlainExpression,
-  type Token,
-  tokenize,
-} from './syntax.js';
+import { envNamesIn, filtersIn, type PlainExpression, type Token, tokenize } from './syntax.js';
 
 export interface TemplateOptions {
   /** The place encodes every value itself, so `urlencode` must not do so first. */
   encodesUrls?: boolean;
   /** The template is rendered to pieces. */
   inPieces?: boolean;
-  /** Every environment variable here is a secret, whatever its name. */
+  /** An environment variable here is a secret, unless its name says what else it is. */
   holdsSecret?: boolean;
 }
 
-interface Rendering {
-  template: Template;
-  scope: Scope;
-  jsonTexts?: Set<unknown>;
-  /** Absent when values go straight into text. */
-  values?: RenderedValue[];
-}
-
-const MARK = '\uFFFF';
 const MAX_RENDERED_CHARS = 32 * 1024 * 1024;
-const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/=.:~-]{20,}$/i;
-
-// Rendering is synchronous, so MiniJinja's callbacks can find their render here.
-let current: Rendering;
-
-const FILTERS: Readonly<Record<string, Filter>> = {
-  ...BUILTIN_FILTERS,
-  urlencode: (value) =>
-    current.template.options.encodesUrls && !isRecord(value) ? value : BUILTIN_FILTERS.urlencode(value),
-  style: (value, style, name) =>
-    styled(value, toText(style), toText(name), current.template.options.encodesUrls ? encodeComponent : toText),
-  tojson(value) {
-    const text = BUILTIN_FILTERS.tojson(value);
-    current.jsonTexts ??= new Set();
-    current.jsonTexts.add(text);
-    return text;
-  },
-};
-
-function requiredEnv(name: unknown, fallback?: unknown): unknown {
-  const value = current.template.readEnv(String(name)) ?? fallback;
-  if (value === undefined) throw missingVariable(String(name));
-  return value;
-}
-
-function rendered(slot: Slot, value: unknown): RenderedValue {
-  return { slot, value, isJson: current.jsonTexts?.has(value) ?? false };
-}
-
-const FUNCTIONS: Readonly<Record<string, Filter>> = {
-  env_var: requiredEnv,
-  now: () => new Date().toISOString(),
-  // A callback cannot return an undefined value, but the missing attribute of an object is one.
-  __env_var: (name, fallback) => ({ value: current.template.readEnv(String(name)) ?? fallback }),
-  __state: (scope, key) => ({ value: current.scope.stateValue(toText(scope), toText(key)) }),
-  // An integer comes as its digits, since the bridge refuses one beyond 2^53.
-  __emit(index, isDefined, isInteger, given) {
-    const value =
-      isInteger && Number.isSafeInteger(Number(given)) ? Number(given) : isInteger ? BigInt(String(given)) : given;
-    if (!current.values) return toText(value);
-    current.values.push(
-      rendered(current.template.slots[Number(index)] as Slot, isDefined ? (value ?? null) : undefined),
-    );
-    return MARK;
-  },
-};
-
-/** Points `state()`, and an `env_var()` whose absence the template handles, at the callbacks that can give undefined. */
-function allowUndefined(code: string, isStatement: boolean): string {
-  let result = code;
-  for (const match of [...maskStrings(code).matchAll(/(?<![\w.])(state|env_var)\s*\(/g)].reverse()) {
-    const end = findCloser(result, match.index + match[0].length, ')') + 1;
-    const before = result.slice(0, match.index);
-    const isHandled =
-      isStatement || /\bif\s+(?:not\s+)?$/.test(before) || /^\s*(?:\|\s*default|or|is|if)\b/.test(result.slice(end));
-    if (end > 0 && (match[1] === 'state' || isHandled))
-      result = `${before}__${result.slice(match.index, end)}.value${result.slice(end)}`;
-  }
-  return result;
-}
 
 function walk(variables: unknown, path: readonly string[]): unknown {
   let value = variables;
@@ -166,7 +100,8 @@ export class Template {
       token.type === 'expression' ? [slotFor(token.code, owner.filters, owner.lookups)] : [],
     );
     const envNames = this.tokens.flatMap((token) => ('code' in token ? envNamesIn(token.code) : []));
-    this.readsSecret = envNames.filter((name) => this.isSecret(name, this.readEnv(name) ?? '')).length > 0;
+    this.readsSecret =
+      envNames.filter((name) => isSecretVariable(name, this.readEnv(name) ?? '', options.holdsSecret)).length > 0;
     const isPlainToken = (token: Token): boolean =>
       token.type === 'text' || (token.type === 'expression' && token.open + token.close === '{{}}');
     this.compiled =
@@ -189,10 +124,10 @@ export class Template {
 
   pieces(scope: Scope): Piece[] {
     if (!this.compiled) {
-      current = { template: this, scope };
+      startRendering({ template: this, scope });
       let next = 0;
       return this.tokens.map((token) =>
-        token.type === 'text' ? token.source : this.evaluate(this.slots[next++] as Slot),
+        token.type === 'text' ? token.source : this.evaluate(this.slots[next++] as Slot, scope),
       );
     }
     const values: RenderedValue[] = [];
@@ -202,23 +137,14 @@ export class Template {
 
   readEnv(name: string): string | undefined {
     const value = process.env[name] || undefined;
-    if (value && this.isSecret(name, value)) this.owner.secrets.add(value);
+    if (value && isSecretVariable(name, value, this.options.holdsSecret)) this.owner.secrets.add(value);
     else if (value?.includes('@') && URL.canParse(value)) this.owner.secrets.add(new URL(value).password);
     return value;
   }
 
-  /** A base URL or an account name from the environment is no secret, and redacting it would damage results. */
-  private isSecret(name: string, value: string): boolean {
-    return (
-      Boolean(this.options.holdsSecret) ||
-      isSecretName(name) ||
-      (LOOKS_RANDOM.test(value) && !/:\/\/|\.[a-z]+(?::\d+)?$/.test(value))
-    );
-  }
-
-  private evaluate(slot: Slot): RenderedValue {
+  private evaluate(slot: Slot, scope: Scope): RenderedValue {
     const { env, path = [], filters } = slot.plain as PlainExpression;
-    let value = env ? requiredEnv(env) : walk(current.scope.variables, path);
+    let value = env ? requiredEnv(env) : walk(scope.variables, path);
     for (const { name, args } of filters) value = this.owner.filters[name]?.(value, ...args);
     return rendered(slot, value);
   }
@@ -252,16 +178,18 @@ export class Template {
     };
     // The source as written goes first, so that a syntax error describes what the author wrote.
     jinja.add(this.source);
-    return { name: jinja.add(this.tokens.map(rewrite).join('')), words: new Set(this.source.match(/\w+/g)) };
+    const shadows = shadowingFunctions(this.source);
+    const words = new Set((shadows + this.source).match(/\w+/g));
+    return { name: jinja.add(shadows + this.tokens.map(rewrite).join('')), words };
   }
 
   private render(rendering: Rendering): string {
     const { name, words } = this.compiled as NonNullable<Template['compiled']>;
     // MiniJinja copies all that it is given, so it gets only the variables that the source names.
     const named = Object.entries(rendering.scope.variables).filter(([key]) => words.has(key));
-    current = rendering;
+    startRendering(rendering);
     try {
-      const text = this.owner.jinja.render(name, Object.fromEntries(named));
+      const text = this.owner.jinja.render(name, Object.fromEntries(named), () => rendering.values?.splice(0));
       if (text.length > MAX_RENDERED_CHARS) throw new RangeError('its output is over 32 MB');
       return text;
     } catch (error) {

@@ -1,6 +1,6 @@
 import type { KeyPath } from '../../core/errors.js';
 import { isRecord } from '../../core/json.js';
-import { isSecretName } from '../../core/secrets.js';
+import { isSecretName } from '../../core/secret-names.js';
 import type { Scope } from './scope.js';
 import type { TemplateOptions, Templates } from './template.js';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ConfigMistake, type KeyPath } from '../../core/errors.js';
-import { isSecretName } from '../../core/secrets.js';
+import { isSecretName } from '../../core/secret-names.js';
 import type { Tool } from '../../core/tool.js';
 import { mcpServers, type ServerSpec } from '../../engines/mcp-client/servers.js';
 import { Scope } from '../../engines/template/scope.js';

@@ -1,0 +1,38 @@
+const SECRET_WORD =
+  /(?:^|_)(?:\w*(?:key|token|secret|password|passwd)|pass|passphrase|pwd|auth|authorization|credentials?|cookie|session|signature|pat|dsn|webhook|bearer|jwt)(?:_|$)/;
+const HARMLESS_NAME =
+  /(?:page|next|idempotency|sort|project|max)_?(?:token|key)|(?:^|_)(?:issue|space)_key$|_(?:url|uri|host|endpoint|type|scheme|method)$|^key$/;
+/** Who or where, rather than a proof of it. Such values come back in ordinary results. */
+const IDENTITY_NAME =
+  /(?:^|_)(?:user|username|login|email|name|account|tenant|org|organization|workspace|team|project|repo|owner|shop|store|database|channel|folder|region|domain|subdomain|model|env|environment|locale|lang|language|country|currency|version)(?:_id)?$/;
+const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/=.:~-]{20,}$/i;
+const LOOKS_LIKE_ADDRESS = /:\/\/|\.[a-z]+(?::\d+)?$/;
+
+const wordsOf = (name: string): string =>
+  name
+    .replace(/([a-z])([A-Z])/g, '$1_$2')
+    .replace(/[^A-Za-z0-9]+/g, '_')
+    .toLowerCase();
+
+/** Whether a variable, header or field of this name holds a credential, judged by whole words. */
+export function isSecretName(name: string): boolean {
+  const words = wordsOf(name);
+  return words.includes('webhook') || (SECRET_WORD.test(words) && !HARMLESS_NAME.test(words));
+}
+
+const verdicts = new Map<string, boolean | undefined>();
+
+/** Undefined where a variable's name does not tell. It is asked on every request, so the answers are kept. */
+function verdictOn(name: string): boolean | undefined {
+  if (!verdicts.has(name))
+    verdicts.set(name, isSecretName(name) || (IDENTITY_NAME.test(wordsOf(name)) ? false : undefined));
+  return verdicts.get(name);
+}
+
+/**
+ * Whether an environment variable is a secret: by its name, else by its place, else by its looks.
+ * @param isInSecretPlace Whether it stands where credentials do, such as in a header.
+ */
+export function isSecretVariable(name: string, value: string, isInSecretPlace = false): boolean {
+  return verdictOn(name) ?? (isInSecretPlace || (LOOKS_RANDOM.test(value) && !LOOKS_LIKE_ADDRESS.test(value)));
+}

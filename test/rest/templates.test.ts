@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { startUpstream } from '../support/upstream.js';
+import { restTool } from './tool.js';
+
+test('an argument that was left out is not taken for the function of its name', async () => {
+  const { origin, requests } = await startUpstream();
+  const query = {
+    range: "{{ range | default('1d') }}",
+    debug: '{% if debug %}1{% endif %}',
+    ids: '{{ range(2) | list }}',
+  };
+  const call = await restTool({ fetch: { url: origin, query } });
+  await call();
+  await call({ debug: true });
+  expect(requests.map(({ url }) => url)).toEqual(['/?range=1d&ids=0&ids=1', '/?range=1d&debug=1&ids=0&ids=1']);
+});
+
+test('64-bit integers inside lists and objects pass through filters, digit for digit', async () => {
+  const { origin } = await startUpstream(() => '[{"id":9007199254740993},{"id":18446744073709551615},{"id":3}]');
+  const output = {
+    ids: "{{ extracted | map(attribute='id') | list }}",
+    text: "{{ 'ids: ' }}{{ extracted | map(attribute='id') | join(' ') }} {{ extracted | first }}",
+  };
+  expect((await (await restTool({ fetch: { url: origin }, output }))()).content).toContain(
+    String.raw`{"ids":[9007199254740993,18446744073709551615,3],"text":"ids: 9007199254740993 18446744073709551615 3 {\"id\":9007199254740993}"}`,
+  );
+});
