@@ -4,12 +4,12 @@ import { ConfigError, explain, ToolError } from '../core/errors.js';
 import { checkedValues, connections } from '../engines/connections/connections.js';
 import { connectLinks } from '../engines/connections/links.js';
 import { clientOf, clientVariables, type Values } from '../engines/connections/oauth.js';
-import { type Service, serviceNamed } from '../engines/connections/services.js';
+import { type Service, servicesNeededBy } from '../engines/connections/services.js';
 import type { Toolkit } from '../toolkit/toolkit.js';
 import { tell } from './output.js';
 import { hasTerminal, promptLine, promptSecret } from './terminal.js';
 
-export interface ConnectOptions {
+interface ConnectOptions {
   user: string;
   /** Takes a pasted key even where OAuth is set up. */
   key?: boolean;
@@ -86,10 +86,7 @@ export async function connectService(kit: Toolkit, service: Service, options: Co
 
 /** Before an agent starts: offers each service that its tools need and the user has not connected. */
 export async function offerConnections(kit: Toolkit, user: string): Promise<void> {
-  const services = [...new Set(kit.tools.flatMap(({ connection }) => connection ?? []))].map((name) =>
-    serviceNamed(name, kit.settings),
-  );
-  for (const service of new Map(services.toReversed().map((one) => [one.account, one])).values()) {
+  for (const service of servicesNeededBy(kit.tools, kit.settings)) {
     if (await kit.runtime.use(connections).isConnected(user, service)) continue;
     const answer = hasTerminal()
       ? await promptLine(`${service.title} is not connected. Connect it now? [Y/n] `)

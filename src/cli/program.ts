@@ -149,6 +149,27 @@ export function createProgram(): Command {
     .option('--remove', 'delete the stored tokens')
     .action(running(async () => (await import('./commands/connect.js')).connect));
 
+  const importing = program.command('import').description('write tool files from another format');
+  importing
+    .command('openapi <spec>')
+    .description("write an OpenAPI document's operations as tools to edit")
+    .option('-o, --out <path>', 'a .yaml file, or a folder that gets a file for each tool (default: stdout)')
+    .option('--base-url <url>', "replaces the document's server")
+    .option('--include <name>', 'only this tag or operation (repeatable)', collect)
+    .option('--exclude <name>', 'not this tag or operation (repeatable)', collect)
+    .option('--prefix <text>', "put before each tool's name")
+    .option('--upload-dir <folder>', 'the folder whose files may be uploaded')
+    .option('--force', 'replace files that exist')
+    .action(running(async () => (await import('./commands/import.js')).importOpenApi));
+  importing
+    .command('curl [command...]')
+    .description('write a curl command, given as text, in a file or on stdin, as a tool; its secrets become variables')
+    .option('--out <path>', 'a .yaml file or a folder (default: stdout)')
+    .option('--name <name>', "the tool's name (default: from the method and the path)")
+    .option('--force', 'replace a file that exists')
+    .allowUnknownOption()
+    .action(running(async () => (await import('./commands/import.js')).importCurl));
+
   withToolkitFlags(program.command('test [tool...]'))
     .description("run the `tests` in tools' YAML against their recorded replies, offline")
     .option('--record', 'first make the real requests of reads that lack a reply, or of the tools named')

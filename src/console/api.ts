@@ -12,5 +12,8 @@ export const API: Readonly<Record<string, Handler>> = {
   'POST /api/chat-history': async (request) => (await import('./api/chat.js')).chatHistory(request),
   'GET /api/calls': listCalls,
   'POST /api/answer': answer,
+  'GET /api/connections': async (request) => (await import('./api/connections.js')).listConnections(request),
+  'POST /api/connect': async (request) => (await import('./api/connections.js')).connect(request),
+  'POST /api/disconnect': async (request) => (await import('./api/connections.js')).disconnect(request),
   'POST /api/export': exportBlock,
 };

@@ -29,6 +29,12 @@ export interface ToolList {
   failures: { name?: string; error: string }[];
 }
 
+export interface ConnectionEntry {
+  service: string;
+  title: string;
+  isConnected: boolean;
+}
+
 export type CallEvent = { request: SentRequest } | { progress: Progress } | { ask: AskRequest };
 
 export interface CallReply {

@@ -67,6 +67,7 @@ export async function buildTools(declaration: Declaration, context: BuildContext
     declared,
     warn,
     resolve: (path) => resolve(origin.folder, path),
+    watch: (path) => context.files.files.set(path, context.files.files.get(path)),
     declare: (config) => buildTools(declareKind({ value: config, origin }, context.tables.kinds), context),
     async builtin(name, config) {
       const tools = await buildTools(declareListed({ name, config }, origin, context.tables), context);

@@ -70,5 +70,6 @@ export const NAMED_SECTIONS: KindTable = {
 
 /** Keys of an agent file that list configs of one kind. */
 export const LISTED_SECTIONS: KindTable = {
+  openapi: async () => (await import('../tools/openapi/openapi.js')).openapi,
   dependencies: async () => (await import('../tools/commands/dependency.js')).dependency,
 };

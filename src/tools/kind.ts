@@ -32,6 +32,8 @@ export interface KindHost {
   resolve(path: string): string;
   /** Reads a YAML or JSON file that the config names at `key`. A change to it reloads the config. */
   readYaml(path: string, key: KeyPath): unknown;
+  /** A change to this file, which the kind reads by itself, reloads the config. */
+  watch(path: string): void;
   /** Makes the tools of a config with a `kind`, for a kind that compiles to another. */
   declare(config: Record<string, unknown>): Promise<Tool[]>;
   /** Makes the tools of a built-in, for a kind that offers them among its own. They give way to tools of the same name. */

@@ -1,7 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { chromium } from 'playwright-core';
 import { describe, expect, it } from 'vitest';
+import { calling, startModel } from '../agent/scripted-model.js';
+import { cleanUp } from '../support/cleanup.js';
 import { configFile, folderWith } from '../support/files.js';
+import { findProgram, lacks } from '../support/programs.js';
 import { connectStdio, MODERN, openKit, runCli, spawnCli, spawnInTerminal, startHttp } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
 import { CLIENT, startProvider } from './provider.js';
@@ -168,5 +172,52 @@ describe('a call with no connection', () => {
     const kit = await openKit(config, { home, onAsk: () => true });
     expect((await kit.call('change')).error?.code).toBe('not_connected');
     expect(requests).toEqual([]);
+  });
+});
+
+describe('before an agent starts', () => {
+  async function agentConfig() {
+    const { agent, state } = await startProvider();
+    state.access.add('pasted-7');
+    const model = await startModel(calling(['me', {}]), 'Done.');
+    return { model, config: configFile(JSON.stringify({ ...agent, model: model.model })) };
+  }
+
+  it('offers the missing connection in a terminal', async () => {
+    const { config, model } = await agentConfig();
+    const { child, output, ended } = spawnInTerminal(['run', 'Who am I?', '-c', config]);
+    for (const [prompt, typed] of [
+      ['Connect it now?', 'y\r'],
+      ['Paste', 'pasted-7\r'],
+    ]) {
+      await expect.poll(() => output.stdout, { timeout: 15_000 }).toContain(prompt);
+      child.stdin.write(typed as string);
+    }
+    expect((await ended).status).toBe(0);
+    expect(JSON.stringify(model.requests)).toContain('owner');
+  });
+
+  it('says how to connect where there is none', async () => {
+    const { stderr } = await runCli(['chat', '-c', (await agentConfig()).config], { input: '' });
+    expect(stderr).toContain('Run `toolrig connect acme`');
+  });
+});
+
+describe.skipIf(lacks('chromium-headless-shell'))('the console', () => {
+  it('connects and disconnects with a button', async () => {
+    const { config, home } = await setUp();
+    const server = await startHttp(['-c', config], { home, env: CLIENT });
+    const browser = await chromium.launch({ executablePath: findProgram('chromium-headless-shell') });
+    cleanUp(() => browser.close());
+    const page = await browser.newPage();
+    await page.goto(`${new URL(server.url).origin}/#token=${server.token}`);
+    await page.getByRole('link', { name: 'Connections' }).click();
+    await page.getByRole('button', { name: 'Connect', exact: true }).click();
+    await page.getByRole('button', { name: 'Disconnect' }).waitFor();
+    const client = await server.connect();
+    expect((await client.call('me')).text).toContain('"owner":1');
+    await page.getByRole('button', { name: 'Disconnect' }).click();
+    await page.getByText('not connected').waitFor();
+    expect((await client.call('me')).isError).toBe(true);
   });
 });

@@ -7,7 +7,15 @@ import type { Toolkit } from '../../toolkit/toolkit.js';
 type RunCheck = (kit: Toolkit, user: string) => Promise<string[]>;
 
 /** What `run` and `chat` make sure of, in this order, before the first token is spent. */
-const CHECKS: readonly RunCheck[] = [(kit) => missingDependencies(kit.settings)];
+const CHECKS: readonly RunCheck[] = [
+  (kit) => missingDependencies(kit.settings),
+  // A missing connection is no fault: the run may never need it.
+  async (kit, user) => {
+    if (kit.tools.some(({ connection }) => connection))
+      await (await import('../connecting.js')).offerConnections(kit, user);
+    return [];
+  },
+];
 
 export async function checkBeforeRun(kit: Toolkit, user: string | undefined): Promise<void> {
   for (const check of CHECKS) {

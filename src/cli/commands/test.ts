@@ -111,7 +111,7 @@ async function record(kit: Toolkit, { tool, test, index, title }: Case, flags: T
   // What the test expects of its requests was written by a person, and stays.
   const earlier = [test.reply ?? []].flat();
   const reply = replies.map((fresh, at) => ({ ...fresh, request: earlier[at]?.request ?? fresh.request }));
-  const { updateTest } = await import('../test-files.js');
+  const { updateTest } = await import('../yaml-writing.js');
   const expect = test.expect ? {} : { expect: { data: secrets.redactDeep(result.data) } };
   updateTest(file, tool.name, index, { reply: reply.length === 1 ? reply[0] : reply, ...expect });
   tell(`Recorded ${title} in ${file}.`);

@@ -1,6 +1,7 @@
 import { ConfigMistake, type KeyPath } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
 import { suggest } from '../../core/suggest.js';
+import type { Tool } from '../../core/tool.js';
 import { parseConfig } from '../config-schema.js';
 import { packagePath } from '../package.js';
 import { withHeadersOf } from '../rest/profile.js';
@@ -50,6 +51,13 @@ export function serviceNamed(name: string, settings: Settings, path: KeyPath = [
   }
   const config = account === name ? own : laidOver(configOf(account, settings), own);
   return { ...config, name, account, title: config.title ?? name };
+}
+
+/** The accounts that these tools need, each once. */
+export function servicesNeededBy(tools: readonly Tool[], settings: Settings): Service[] {
+  const names = new Set(tools.flatMap(({ connection }) => connection ?? []));
+  const services = [...names].map((name) => serviceNamed(name, settings));
+  return services.filter((service) => services.find(({ account }) => account === service.account) === service);
 }
 
 /** A tool's `fetch` over what its service sets for every request. */

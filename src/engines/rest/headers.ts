@@ -43,7 +43,9 @@ export function compileHeaders(
     render(scope, secrets) {
       const rendered: Record<string, string> = {};
       for (const { name, template, isCredential } of headers) {
-        const value = template.text(scope).trim();
+        const text = template.text(scope).trim();
+        // A list of cookies that are each optional may end in a separator.
+        const value = name === 'cookie' ? text.replace(/;$/, '') : text;
         if (value === '') continue;
         if (isCredential) secrets.add(value.replace(/^(?:Bearer|Basic|Token|OAuth)\b\s*/i, ''));
         rendered[name] = checkedHeader(name, value);

@@ -10,6 +10,8 @@ function asYamlNumber(leaf: unknown): unknown {
   return Object.assign(new Scalar(leaf.toJSON()), { minFractionDigits: /\.(\d+)$/.exec(leaf.text)?.[1]?.length });
 }
 
+export const withYamlNumbers = (value: unknown): unknown => mapLeaves(value, asYamlNumber);
+
 /** Sets keys of one test of a tool, and leaves the file's comments and other keys as they are. */
 export function updateTest(file: string, tool: string, index: number, values: Record<string, unknown>): void {
   const text = readFileSync(file, 'utf8');
@@ -23,10 +25,7 @@ export function updateTest(file: string, tool: string, index: number, values: Re
         const test = (node.get('name') ?? entryKey) === tool && isSeq(tests) ? tests.get(index) : undefined;
         if (!isMap(test)) return undefined;
         for (const [key, value] of Object.entries(values))
-          (test as YAMLMap).set(
-            key,
-            document.createNode(mapLeaves(value, asYamlNumber), { aliasDuplicateObjects: false }),
-          );
+          (test as YAMLMap).set(key, document.createNode(withYamlNumbers(value), { aliasDuplicateObjects: false }));
         isFound = true;
         return visit.BREAK;
       },
