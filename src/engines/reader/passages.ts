@@ -24,10 +24,10 @@ export interface PassageOptions {
   maxTokens?: number;
 }
 
-/** Near enough for a budget: Cyrillic and the like take more tokens than Latin letters, and CJK many more. */
-function tokensIn(text: string): number {
-  return text.length / 4.7 + (Buffer.byteLength(text) - text.length) * (/[\u3000-\ud7ff]/.test(text) ? 0.28 : 0.06);
-}
+/** About one token each: a short word or part of a long one, up to three digits, or any other character. */
+const TOKEN = /[a-z]{1,8}|[A-Z][a-z]{0,5}|[а-яё]{1,4}|[А-ЯЁ][а-яё]{0,2}| ?\d{1,3}|\S/g;
+
+const tokensIn = (text: string): number => text.match(TOKEN)?.length ?? 0;
 
 function passageOf(unit: Unit, kept: ReadonlySet<number>, score: number): Passage {
   const gap = unit.opening ? `${GAP.trim()}\n` : GAP;

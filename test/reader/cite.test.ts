@@ -1,0 +1,123 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { findQuote } from '../../src/engines/reader/quotes.js';
+import { folderWith, configFile } from '../support/files.js';
+import { runCli } from '../support/toolrig.js';
+import { LIGHTHOUSE, openSite, page, pdf, startSite, typed } from './site.js';
+
+async function afterReading(html: string, more = {}) {
+  const site = await openSite({ '/': html, ...more });
+  const reading = await site.call('read', { url: site.at('/') });
+  return { ...site, reading, cite: (quote: string, path = '/') => site.call('cite', { url: site.at(path), quote }) };
+}
+
+describe('cite', () => {
+  it("verifies a quote whatever its typography, and returns the page's own words", async () => {
+    const { cite, at } = await afterReading(LIGHTHOUSE);
+    const verified = {
+      'built in **1887** by [Marta Ilves](/m)': 'built in 1887 by Marta Ilves',
+      '"THE KEEPER\'S  house - a well-known land\u00admark"': 'The keeper’s house — a well-known landmark',
+      'The lighthouse was built ... its lamp burned whale oil': 'The lighthouse was built in 1887 by Marta Ilves, and its lamp burned whale oil',
+      'It cost 4,500 crowns.': 'It cost 4,500 crowns.',
+    };
+    for (const [quote, exact] of Object.entries(verified)) {
+      const { content, data } = await cite(quote, '/?utm_source=mail#top');
+      expect(content, quote).toMatch(/^VERIFIED/);
+      expect(data.quote).toBe(exact);
+      expect(data.link.startsWith(`${at('/')}#:~:text=`)).toBe(true);
+    }
+  });
+
+  it.each([
+    ['The lighthouse was built in 1888', 'does not have'],
+    ['The lighthouse was built in 188', 'number'],
+    ['until the war. It cost 4', 'number'],
+    ['500 crowns. The keeper’s house', 'number'],
+    ['landmark — was damaged by the great storm', 'does not have'],
+    ['The keeper’s house … damaged by the great storm', 'negation'],
+    ['damaged by the great storm', 'negation'],
+    ['The lighthouse was built … at the harbour office', 'distant'],
+    ['its lamp burned … The lighthouse was built', 'does not have'],
+    ['house was built in 1887', 'inside a word'],
+  ])('does not verify "%s"', async (quote, fault) => {
+    const { cite, call } = await afterReading(LIGHTHOUSE);
+    const { success, content } = await cite(quote);
+    expect(success).toBe(false);
+    expect(content).toMatch(new RegExp(`^NOT VERIFIED: .*${fault}[^]*Closest text`));
+    expect((await call('evidence', {})).data.verified).toEqual([]);
+  });
+
+  it('refuses a short quote, an unread page and the reading of another session or user', async () => {
+    const { cite, call, at } = await afterReading(LIGHTHOUSE);
+    expect((await cite('in 1887')).content).toMatch(/^TOO SHORT/);
+    expect((await cite('built in 1887 by', '/other')).content).toMatch(/^NOT READ/);
+    for (const caller of [{ session: 'other' }, { user: 'other' }])
+      expect((await call('cite', { url: at('/'), quote: 'built in 1887 by' }, caller)).content).toMatch(/^NOT READ/);
+  });
+
+  it('neither shows nor verifies hidden text', async () => {
+    const hidings = ['hidden', 'style="display:none"', 'style="opacity:0"', 'style="font-size:0"', 'style="visibility: hidden"', 'style="position:absolute;left:-9999px"', 'style="color:#fff;background:white"', 'class="gone"', 'id="tiny"'];
+    const secrets = hidings.map((hiding, index) => `<p ${hiding}>Unseen claim number ${index}</p>`).join('');
+    const head = '<style>.gone{display:none}#tiny{font-size:0px}@media print{.shown{display:none}}</style><link rel="stylesheet" href="/s.css">';
+    const html = page(`<p class="shown">The visible claim stands here.</p>${secrets}<p class="linked">Hidden by a linked sheet</p>`, head);
+    const { cite, reading } = await afterReading(html, { '/s.css': typed('text/css', '.linked { display: none }') });
+    expect(reading.content).not.toContain('Unseen');
+    for (const index of hidings.keys()) expect((await cite(`Unseen claim number ${index}`)).content).toMatch(/^NOT VERIFIED/);
+    expect((await cite('Hidden by a linked sheet')).content).toMatch(/^NOT VERIFIED/);
+    expect((await cite('The visible claim stands')).success).toBe(true);
+  });
+
+  it('flags a changed page and checks its citations again', async () => {
+    const { cite, call, at, routes } = await afterReading(LIGHTHOUSE);
+    await cite('built in 1887 by Marta');
+    await cite('Dogs are welcome on the pier');
+    expect((await call('read', { url: at('/') })).content).not.toContain('CHANGED');
+    routes['/'] = LIGHTHOUSE.replace('1887', '1890');
+    expect((await call('read', { url: at('/') })).content).toMatch(/CHANGED.* 1 still verified, 1 stale/);
+    const { data, content } = await call('evidence', {});
+    expect(data).toMatchObject({ verified: [{ quote: 'Dogs are welcome on the pier' }], stale: [{ quote: 'built in 1887 by Marta' }] });
+    expect(content).toContain('Stale citations');
+    expect((await cite('built in 1887 by Marta')).success).toBe(false);
+  });
+
+  it('holds across CLI calls, and covers PDFs', async () => {
+    const site = await startSite({ '/r.pdf': pdf([['Contents'], ['The harbour handled four mil-', 'lion tonnes of cargo.']]) });
+    const flags = ['--config', configFile('tools: [research, open_url]'), '--allow-host', site.host];
+    const options = { home: folderWith() };
+    const url = `url=${site.at('/r.pdf')}`;
+    await runCli(['call', 'open_url', url, ...flags], options);
+    const { status, stdout } = await runCli(['call', 'cite', url, 'quote=four million tonnes of cargo', ...flags], options);
+    expect(stdout).toMatch(/^VERIFIED[\s\S]*\(page 2\)/);
+    expect(status).toBe(0);
+  });
+});
+
+describe('findQuote', () => {
+  const words = fc.array(fc.constantFrom('harbour', 'Ёлка', 'naïve', 'well-known', '“quoted”', '2*3', 'snake_case', '灯塔', 'İzmir', '😀ok'), { minLength: 3, maxLength: 30 });
+
+  it('finds any run of whole words, and none with a word changed', () => {
+    fc.assert(
+      fc.property(words, words, words, (before, quoted, after) => {
+        const quote = `from ${quoted.join(' ')} at 15 knots`;
+        const text = [...before, quote, ...after].join(' ');
+        const finding = findQuote(quote.toUpperCase().replaceAll(' ', '\n '), text);
+        expect('spans' in finding && finding.spans.map(({ start, end }) => text.slice(start, end))).toEqual([quote]);
+        expect(findQuote(quote.replace('15', '1.5'), text)).toHaveProperty('fault');
+      }),
+      { seed: 1 },
+    );
+  });
+
+  it.each([
+    ['Это не безопасно для детей.', 'безопасно для детей'],
+    ['这种药物不适合儿童长期服用。', '适合儿童长期服用'],
+    ['The drug isn’t safe for children.', 'The drug … safe for children'],
+    ['Officials say they can’t confirm it.', 'Officials say they can'],
+    ['The paint is non-toxic to fish.', 'toxic to fish'],
+    ['The change was -5 degrees overnight.', '5 degrees overnight'],
+    ['The bridge cost about 5 million.', 'The bridge cost about 5'],
+    ['The area is 10² metres.', 'The area is 102 metres'],
+  ])('keeps the sense of "%s"', (text, quote) => {
+    expect(findQuote(quote, text)).toHaveProperty('fault');
+  });
+});

@@ -1,0 +1,52 @@
+import { describe, expect, it } from 'vitest';
+import { configFile } from '../support/files.js';
+import { openKit } from '../support/toolrig.js';
+import { LIGHTHOUSE, pdf, startSite } from './site.js';
+
+const lines = (name: string) => Array.from({ length: 20 }, (_, index) => `Line ${index} of the ${name} page of the report.`);
+
+async function openTool(yaml: string) {
+  const site = await startSite({ '/r.pdf': pdf([lines('first'), [], lines('last')]), '/locked.pdf': pdf([['x']], { locked: true }), '/page': LIGHTHOUSE });
+  const agent = `tools: [research]\ntool_files: [pdf.yaml]\nnetwork: { allow_hosts: ["${site.host}"] }`;
+  const kit = await openKit(configFile(agent, { 'pdf.yaml': `kind: pdf_tool\nname: pdf_read\n${yaml}` }));
+  return { ...site, kit, read: (path: string, page?: number) => kit.call('pdf_read', { url: site.at(path), page }) };
+}
+
+describe('pdf_tool', () => {
+  it('cuts the text into pages of a given length, from one download', async () => {
+    const { read, requests } = await openTool(`
+parameters: { type: object, properties: { url: { type: string }, page: { type: integer, default: 1 } }, required: [url] }
+fetch: { url: "{{ input.url }}", timeout_secs: 30, cache_ttl_secs: 3600 }
+pdf: { chars_per_page: 500 }
+output:
+  total_pages: "{{ extracted.total_pages }}"
+  text: "{{ extracted.text }}"
+  next_page: "{{ extracted.next_page }}"`);
+    const parts: string[] = [];
+    for (let page = 1; page; ) {
+      const { data } = await read('/r.pdf', page);
+      expect(data.total_pages).toBe(4);
+      expect(data.text.length).toBeLessThanOrEqual(500);
+      parts.push(data.text);
+      page = data.next_page;
+    }
+    expect(parts.join('')).toBe(`${lines('first').join('\n')}\n\n${lines('last').join('\n')}`);
+    expect(requests).toHaveLength(1);
+    expect((await read('/r.pdf', 5)).content).toContain('from 1 to 4');
+  });
+
+  it("gives the PDF's own pages by default, tells of blank ones, and makes them citable", async () => {
+    const { read, kit, at } = await openTool('');
+    const { data, content } = await read('/r.pdf', 3);
+    expect(data).toMatchObject({ page: 3, total_pages: 3, next_page: null, text: lines('last').join('\n') });
+    expect(content).toContain('1 of its 3 pages have no text');
+    expect((await kit.call('cite', { url: at('/r.pdf'), quote: 'Line 7 of the last page' })).data.page).toBe(3);
+  });
+
+  it('refuses a wrong password and what is no PDF, and records the gaps', async () => {
+    const { read, kit } = await openTool('pdf: { password: guess }');
+    expect((await read('/locked.pdf')).content).toContain('the password is wrong');
+    expect((await read('/page')).content).toContain('not a PDF');
+    expect((await kit.call('evidence', {})).data.gaps).toHaveLength(2);
+  });
+});
