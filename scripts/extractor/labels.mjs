@@ -18,3 +18,19 @@ export function labelBlocks(blocks, truth) {
     return Math.max(mean(covered), lineShare(lines[index]));
   });
 }
+
+const LONG_CHARS = 4000;
+
+/**
+ * The labelled text of a long manual or thread often stops in the middle. What follows in the same container says nothing
+ * of what content is, and learning from it would teach the model to drop the ends of pages.
+ */
+export function cutShort({ blocks, chars, prose }, labels) {
+  const content = [...labels.keys()].filter((index) => labels[index] > 0.7 && blocks[index].text.length > 80);
+  const [first, last] = [content[content.length >> 3], content.at(-1)];
+  if (first === undefined || chars.between(first, last) < LONG_CHARS) return () => false;
+  let container = blocks[last].element;
+  while (container.from > first) container = container.parent;
+  const goesOn = prose.between(last + 1, container.to) > LONG_CHARS;
+  return (index) => goesOn && index > last && index < container.to;
+}

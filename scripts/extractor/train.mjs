@@ -7,7 +7,7 @@ import { positionals } from '../../bench/support/options.mjs';
 import { printTable } from '../../bench/support/report.mjs';
 import { importSources } from '../../bench/support/sources.mjs';
 import { fit } from './fit.mjs';
-import { labelBlocks } from './labels.mjs';
+import { cutShort, labelBlocks } from './labels.mjs';
 
 const FOLDS = 4;
 /** The set of news articles is the smaller, and its labels are the more exact. */
@@ -29,10 +29,11 @@ function prepare(page, number) {
   const outline = outlineOf(page.html);
   const signals = new Signals(outline);
   const labels = labelBlocks(outline.blocks, page.text);
+  const isPastCut = cutShort(outline, labels);
   const sizes = outline.blocks.map(({ text }) => wordsOf(text).length + 1);
   const pageSize = 0.8 * wordsOf(page.text).length + 0.2 * sizes.reduce((sum, size) => sum + size, 0);
   const examples = outline.blocks.flatMap((block, index) => {
-    if (!isCandidate(outline, block)) return [];
+    if (!isCandidate(outline, block) || isPastCut(index)) return [];
     const weight = ((page.type === 'news' ? NEWS_WEIGHT : 1) * sizes[index]) / pageSize;
     return { row: Float32Array.from(signalsOf(signals, index).values()), label: labels[index], weight };
   });

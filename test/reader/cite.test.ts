@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { findQuote } from '../../src/engines/reader/quotes.js';
-import { folderWith, configFile } from '../support/files.js';
+import { configFile, folderWith } from '../support/files.js';
 import { runCli } from '../support/toolrig.js';
 import { LIGHTHOUSE, openSite, page, pdf, startSite, typed } from './site.js';
 
@@ -17,7 +17,8 @@ describe('cite', () => {
     const verified = {
       'built in **1887** by [Marta Ilves](/m)': 'built in 1887 by Marta Ilves',
       '"THE KEEPER\'S  house - a well-known land\u00admark"': 'The keeper’s house — a well-known landmark',
-      'The lighthouse was built ... its lamp burned whale oil': 'The lighthouse was built in 1887 by Marta Ilves, and its lamp burned whale oil',
+      'The lighthouse was built ... its lamp burned whale oil':
+        'The lighthouse was built in 1887 by Marta Ilves, and its lamp burned whale oil',
       'It cost 4,500 crowns.': 'It cost 4,500 crowns.',
     };
     for (const [quote, exact] of Object.entries(verified)) {
@@ -56,13 +57,28 @@ describe('cite', () => {
   });
 
   it('neither shows nor verifies hidden text', async () => {
-    const hidings = ['hidden', 'style="display:none"', 'style="opacity:0"', 'style="font-size:0"', 'style="visibility: hidden"', 'style="position:absolute;left:-9999px"', 'style="color:#fff;background:white"', 'class="gone"', 'id="tiny"'];
+    const hidings = [
+      'hidden',
+      'style="display:none"',
+      'style="opacity:0"',
+      'style="font-size:0"',
+      'style="visibility: hidden"',
+      'style="position:absolute;left:-9999px"',
+      'style="color:#fff;background:white"',
+      'class="gone"',
+      'id="tiny"',
+    ];
     const secrets = hidings.map((hiding, index) => `<p ${hiding}>Unseen claim number ${index}</p>`).join('');
-    const head = '<style>.gone{display:none}#tiny{font-size:0px}@media print{.shown{display:none}}</style><link rel="stylesheet" href="/s.css">';
-    const html = page(`<p class="shown">The visible claim stands here.</p>${secrets}<p class="linked">Hidden by a linked sheet</p>`, head);
+    const head =
+      '<style>.gone{display:none}#tiny{font-size:0px}@media print{.shown{display:none}}</style><link rel="stylesheet" href="/s.css">';
+    const html = page(
+      `<p class="shown">The visible claim stands here.</p>${secrets}<p class="linked">Hidden by a linked sheet</p>`,
+      head,
+    );
     const { cite, reading } = await afterReading(html, { '/s.css': typed('text/css', '.linked { display: none }') });
     expect(reading.content).not.toContain('Unseen');
-    for (const index of hidings.keys()) expect((await cite(`Unseen claim number ${index}`)).content).toMatch(/^NOT VERIFIED/);
+    for (const index of hidings.keys())
+      expect((await cite(`Unseen claim number ${index}`)).content).toMatch(/^NOT VERIFIED/);
     expect((await cite('Hidden by a linked sheet')).content).toMatch(/^NOT VERIFIED/);
     expect((await cite('The visible claim stands')).success).toBe(true);
   });
@@ -75,25 +91,36 @@ describe('cite', () => {
     routes['/'] = LIGHTHOUSE.replace('1887', '1890');
     expect((await call('read', { url: at('/') })).content).toMatch(/CHANGED.* 1 still verified, 1 stale/);
     const { data, content } = await call('evidence', {});
-    expect(data).toMatchObject({ verified: [{ quote: 'Dogs are welcome on the pier' }], stale: [{ quote: 'built in 1887 by Marta' }] });
+    expect(data).toMatchObject({
+      verified: [{ quote: 'Dogs are welcome on the pier' }],
+      stale: [{ quote: 'built in 1887 by Marta' }],
+    });
     expect(content).toContain('Stale citations');
     expect((await cite('built in 1887 by Marta')).success).toBe(false);
   });
 
   it('holds across CLI calls, and covers PDFs', async () => {
-    const site = await startSite({ '/r.pdf': pdf([['Contents'], ['The harbour handled four mil-', 'lion tonnes of cargo.']]) });
+    const site = await startSite({
+      '/r.pdf': pdf([['Contents'], ['The harbour handled four mil-', 'lion tonnes of cargo.']]),
+    });
     const flags = ['--config', configFile('tools: [research, open_url]'), '--allow-host', site.host];
     const options = { home: folderWith() };
     const url = `url=${site.at('/r.pdf')}`;
     await runCli(['call', 'open_url', url, ...flags], options);
-    const { status, stdout } = await runCli(['call', 'cite', url, 'quote=four million tonnes of cargo', ...flags], options);
+    const { status, stdout } = await runCli(
+      ['call', 'cite', url, 'quote=four million tonnes of cargo', ...flags],
+      options,
+    );
     expect(stdout).toMatch(/^VERIFIED[\s\S]*\(page 2\)/);
     expect(status).toBe(0);
   });
 });
 
 describe('findQuote', () => {
-  const words = fc.array(fc.constantFrom('harbour', 'Ёлка', 'naïve', 'well-known', '“quoted”', '2*3', 'snake_case', '灯塔', 'İzmir', '😀ok'), { minLength: 3, maxLength: 30 });
+  const words = fc.array(
+    fc.constantFrom('harbour', 'Ёлка', 'naïve', 'well-known', '“quoted”', '2*3', 'snake_case', '灯塔', 'İzmir', '😀ok'),
+    { minLength: 3, maxLength: 30 },
+  );
 
   it('finds any run of whole words, and none with a word changed', () => {
     fc.assert(

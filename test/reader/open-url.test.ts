@@ -5,7 +5,10 @@ import { readHtml } from '../../src/engines/reader/html/page.js';
 import { LIGHTHOUSE, MENU, openSite, page, pdf, reply, startSite, typed } from './site.js';
 
 const sentences = (count: number, topic: string) =>
-  Array.from({ length: count }, (_, index) => `<p>Paragraph ${index} tells of ${topic}, at some length and in plain words, as articles do.</p>`).join('');
+  Array.from(
+    { length: count },
+    (_, index) => `<p>Paragraph ${index} tells of ${topic}, at some length and in plain words, as articles do.</p>`,
+  ).join('');
 
 /** Markup as a publishing system writes it: many classes, and no landmarks to lean on. */
 const busy = (body: string) =>
@@ -48,7 +51,15 @@ if (a < b) {
 </page_content>`);
     expect(data.text).toContain('Run rig up as the docs say.');
     expect(data.text).not.toMatch(/About us|Copyright|#/);
-    expect(metadata).toMatchObject({ url: at('/old'), final_url: at('/guide'), fetch_method: 'http', status_code: 200, title: 'Harbour notes', max_chars: 4000, warnings: [] });
+    expect(metadata).toMatchObject({
+      url: at('/old'),
+      final_url: at('/guide'),
+      fetch_method: 'http',
+      status_code: 200,
+      title: 'Harbour notes',
+      max_chars: 4000,
+      warnings: [],
+    });
   });
 
   it('pages through long text from one download, and loses nothing', async () => {
@@ -79,13 +90,18 @@ if (a < b) {
   });
 
   it('honours the charset of the header, the meta tag and the byte-order mark', async () => {
-    const cp1251 = (html: string) => Buffer.from(html.replace(/[А-я]/g, (letter) => String.fromCharCode(letter.charCodeAt(0) - 0x350)), 'latin1');
+    const cp1251 = (html: string) =>
+      Buffer.from(
+        html.replace(/[А-я]/g, (letter) => String.fromCharCode(letter.charCodeAt(0) - 0x350)),
+        'latin1',
+      );
     const { call, at } = await openSite({
       '/header': typed('text/html; charset=windows-1251', cp1251('<p>Привет, мир</p>')),
       '/meta': typed('text/html', cp1251('<meta charset="windows-1251"><p>Привет, мир</p>')),
       '/bom': typed('text/html', Buffer.from('\ufeff<p>Привет, мир</p>', 'utf16le')),
     });
-    for (const path of ['/header', '/meta', '/bom']) expect((await call('open_url', { url: at(path) })).data.text).toBe('Привет, мир');
+    for (const path of ['/header', '/meta', '/bom'])
+      expect((await call('open_url', { url: at(path) })).data.text).toBe('Привет, мир');
   });
 
   it('refuses bad input clearly, and records each as a gap', async () => {
@@ -97,15 +113,20 @@ if (a < b) {
       bot_wall: reply(403, '<title>Just a moment...</title><p>Verify you are human.</p>'),
       login_required: '<title>Sign in</title><form><label>Password <input type="password"></label></form>',
       empty_page: '<title>Nothing</title><body> </body>',
-      unsupported_content: typed('application/zip', Buffer.from(Array.from({ length: 999 }, (_, index) => index % 256))),
+      unsupported_content: typed(
+        'application/zip',
+        Buffer.from(Array.from({ length: 999 }, (_, index) => index % 256)),
+      ),
       encrypted_pdf: pdf([['Secret']], { locked: true }),
       scanned_pdf: pdf([[]]),
       bad_pdf: typed('application/pdf', '%PDF-1.4 and then nothing'),
       too_large(response: ServerResponse) {
- response.on('drain', () => response.write(chunk)).write(chunk);
-},
+        response.on('drain', () => response.write(chunk)).write(chunk);
+      },
     };
-    const { call, at } = await openSite(Object.fromEntries(Object.entries(cases).map(([code, route]) => [`/${code}`, route])));
+    const { call, at } = await openSite(
+      Object.fromEntries(Object.entries(cases).map(([code, route]) => [`/${code}`, route])),
+    );
     for (const code of Object.keys(cases)) {
       const { error, content, metadata } = await call('open_url', { url: at(`/${code}`) });
       expect(error?.code.toLowerCase()).toContain(code);
@@ -119,7 +140,10 @@ if (a < b) {
   });
 
   it('refuses markup nested past its limit', async () => {
-    const { call, at } = await openSite({ '/deep': `${'<div>'.repeat(3000)}Still here`, '/deeper': '<div>'.repeat(200_000) });
+    const { call, at } = await openSite({
+      '/deep': `${'<div>'.repeat(3000)}Still here`,
+      '/deeper': '<div>'.repeat(200_000),
+    });
     expect((await call('open_url', { url: at('/deep') })).data.text).toBe('Still here');
     expect((await call('open_url', { url: at('/deeper') })).error?.code).toBe('too_large');
   });
@@ -127,18 +151,36 @@ if (a < b) {
 
 describe('main content', () => {
   it('finds an article among menus, teasers and comments', () => {
-    const teasers = Array.from({ length: 5 }, (_, index) => `<div class="t"><a href="/s${index}"><img src="a.png">Another story that you may like, number ${index}</a></div>`);
-    const text = textOf(busy(`<div class="c"><h1>Harbour news</h1><div class="txt">${sentences(12, 'the new pier')}<pre>pier --open</pre>${sentences(3, 'ferries')}</div></div>
-      <div class="r"><h3>Related stories</h3>${teasers.join('')}</div><div id="comments"><p>First! What a fine pier this is going to be, I must say.</p></div>`));
+    const teasers = Array.from(
+      { length: 5 },
+      (_, index) =>
+        `<div class="t"><a href="/s${index}"><img src="a.png">Another story that you may like, number ${index}</a></div>`,
+    );
+    const text = textOf(
+      busy(`<div class="c"><h1>Harbour news</h1><div class="txt">${sentences(12, 'the new pier')}<pre>pier --open</pre>${sentences(3, 'ferries')}</div></div>
+      <div class="r"><h3>Related stories</h3>${teasers.join('')}</div><div id="comments"><p>First! What a fine pier this is going to be, I must say.</p></div>`),
+    );
     expect(text.match(/Paragraph \d+/g)).toHaveLength(15);
     expect(text).toContain('pier --open');
     expect(text).not.toMatch(/Section|Another story|First!|©/);
   });
 
   it.each([
-    ['thread', (index: number) => `<div class="post"><div class="user">sailor${index}</div><div class="message"><p>Entry ${index}: I had the same trouble with my winch, and a little grease solved it for good.</p></div></div>`],
-    ['shop', (index: number) => `<div class="product-card"><img src="a.png"><h3><a href="/p${index}">Entry ${index} deck shoe</a></h3><span class="price">$${index + 20}.00</span></div>`],
-    ['list of links', (index: number) => `<article><h2><a href="/n${index}">Entry ${index} of the harbour diary</a></h2><p>What happened on that day, in brief.</p></article>`],
+    [
+      'thread',
+      (index: number) =>
+        `<div class="post"><div class="user">sailor${index}</div><div class="message"><p>Entry ${index}: I had the same trouble with my winch, and a little grease solved it for good.</p></div></div>`,
+    ],
+    [
+      'shop',
+      (index: number) =>
+        `<div class="product-card"><img src="a.png"><h3><a href="/p${index}">Entry ${index} deck shoe</a></h3><span class="price">$${index + 20}.00</span></div>`,
+    ],
+    [
+      'list of links',
+      (index: number) =>
+        `<article><h2><a href="/n${index}">Entry ${index} of the harbour diary</a></h2><p>What happened on that day, in brief.</p></article>`,
+    ],
   ])('keeps every entry of a %s', (_kind, entry) => {
     const entries = `<h1>Harbour news</h1><div class="all">${Array.from({ length: 60 }, (_, index) => entry(index)).join('')}</div>`;
     for (const html of [busy(entries), page(entries), `${MENU}${entries}`]) {
@@ -148,14 +190,33 @@ describe('main content', () => {
   });
 
   it('keeps all of a long manual', () => {
-    const sections = Array.from({ length: 80 }, (_, index) => `<h2>Option ${index}</h2>${sentences(3, `option ${index}`)}<ul><li>on</li><li>off</li></ul>`);
+    const sections = Array.from(
+      { length: 80 },
+      (_, index) => `<h2>Option ${index}</h2>${sentences(3, `option ${index}`)}<ul><li>on</li><li>off</li></ul>`,
+    );
     const text = textOf(busy(`<div class="doc"><h1>Harbour news</h1>${sections.join('')}</div>`));
     expect(text.match(/Paragraph \d+/g)).toHaveLength(240);
     expect(text.match(/^(?:Option \d+|on|off)$/gm)).toHaveLength(240);
   });
 
+  it('takes plain markup at its word, but not the ids of sections', () => {
+    const article = `<article><h1>Sailing</h1><p>Go slowly.</p><div class="ad">Buy shoes</div><aside class="note">Mind the tide.</aside>
+      <section id="navigation"><h2 id="related-work">Navigation</h2><p>Steer north.</p></section></article>`;
+    expect(textOf(`${MENU}${article}<aside>Ten cats</aside>`).replace(/^Sailing\s+/, '')).toBe(
+      'Go slowly.\n\nMind the tide.\n\nNavigation\n\nSteer north.',
+    );
+    expect(
+      textOf(
+        '<div><a href="/">Home</a> | <a href="/a">About</a></div><h1>Title</h1><div>Text.</div><div>© Someone</div>',
+      ),
+    ).toBe('Title\n\nText.');
+  });
+
   it('gives the full text, and says so, rather than one line of a large page', async () => {
-    const { call, at } = await openSite({ '/': `<article><p>Welcome aboard.</p></article><div>${sentences(40, 'cargo')}</div>`, '/aside': `<main><p>Welcome aboard.</p></main><aside>${sentences(40, 'cargo')}</aside>` });
+    const { call, at } = await openSite({
+      '/': `<article><p>Welcome aboard.</p></article><div>${sentences(40, 'cargo')}</div>`,
+      '/aside': `<main><p>Welcome aboard.</p></main><aside>${sentences(40, 'cargo')}</aside>`,
+    });
     expect((await call('web_fetch', { url: at('/') })).data.text).toContain('Paragraph 39');
     const { data, metadata } = await call('web_fetch', { url: at('/aside') });
     expect(data.text).toContain('Paragraph 39');
@@ -170,7 +231,14 @@ describe('main content', () => {
 
   it('keeps every word of any markup, in order', () => {
     const tag = fc.constantFrom(...'p div li ul ol b a span h2 pre blockquote br table tr td th caption'.split(' '));
-    const markup = fc.array(fc.oneof(tag.map((name) => `<${name}>`), tag.map((name) => `</${name}>`), fc.constant(undefined)), { maxLength: 40, size: 'max' });
+    const markup = fc.array(
+      fc.oneof(
+        tag.map((name) => `<${name}>`),
+        tag.map((name) => `</${name}>`),
+        fc.constant(undefined),
+      ),
+      { maxLength: 40, size: 'max' },
+    );
     fc.assert(
       fc.property(markup, (parts) => {
         const html = parts.map((part, index) => part ?? ` w${index} `).join('');

@@ -3,10 +3,15 @@ import { configFile } from '../support/files.js';
 import { openKit } from '../support/toolrig.js';
 import { LIGHTHOUSE, pdf, startSite } from './site.js';
 
-const lines = (name: string) => Array.from({ length: 20 }, (_, index) => `Line ${index} of the ${name} page of the report.`);
+const lines = (name: string) =>
+  Array.from({ length: 20 }, (_, index) => `Line ${index} of the ${name} page of the report.`);
 
 async function openTool(yaml: string) {
-  const site = await startSite({ '/r.pdf': pdf([lines('first'), [], lines('last')]), '/locked.pdf': pdf([['x']], { locked: true }), '/page': LIGHTHOUSE });
+  const site = await startSite({
+    '/r.pdf': pdf([lines('first'), [], lines('last')]),
+    '/locked.pdf': pdf([['x']], { locked: true }),
+    '/page': LIGHTHOUSE,
+  });
   const agent = `tools: [research]\ntool_files: [pdf.yaml]\nnetwork: { allow_hosts: ["${site.host}"] }`;
   const kit = await openKit(configFile(agent, { 'pdf.yaml': `kind: pdf_tool\nname: pdf_read\n${yaml}` }));
   return { ...site, kit, read: (path: string, page?: number) => kit.call('pdf_read', { url: site.at(path), page }) };

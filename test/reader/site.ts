@@ -10,8 +10,10 @@ export const page = (main: string, head = '') =>
   `<!doctype html><html><head><title>Harbour notes</title>${head}</head><body>${MENU}<main>${main}</main>` +
   '<footer><p>Copyright Harbour Press. All rights reserved.</p></footer></body></html>';
 
-export const reply = (status: number, body: string | Uint8Array = '', headers: Record<string, string> = {}): Route =>
-  (response) => response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...headers }).end(body);
+export const reply =
+  (status: number, body: string | Uint8Array = '', headers: Record<string, string> = {}): Route =>
+  (response) =>
+    response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...headers }).end(body);
 
 export const typed = (type: string, body: string | Uint8Array) => reply(200, body, { 'content-type': type });
 
@@ -25,7 +27,10 @@ export async function startSite(routes: Record<string, Route>) {
 }
 
 /** A site and a toolkit that may reach it. */
-export async function openSite(routes: Record<string, Route>, tools: unknown[] = ['research', 'open_url', 'web_fetch']) {
+export async function openSite(
+  routes: Record<string, Route>,
+  tools: unknown[] = ['research', 'open_url', 'web_fetch'],
+) {
   const site = await startSite(routes);
   const kit = await openKit({ tools, network: { allow_hosts: [site.host] } });
   return { ...site, kit, call: kit.call.bind(kit) };
@@ -55,7 +60,9 @@ export function pdfOf(pages: string[][], { locked = false } = {}) {
   const lock = locked ? `/ID [${key} ${key}] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O ${key} /U ${key} >>` : '';
   const size = objects.length + 1;
   const table = `xref\n0 ${size}\n0000000000 65535 f \n${entries.join('')}`;
-  return Buffer.from(`${file}${table}trailer\n<< /Size ${size} /Root 1 0 R ${lock} >>\nstartxref\n${file.length}\n%%EOF`);
+  return Buffer.from(
+    `${file}${table}trailer\n<< /Size ${size} /Root 1 0 R ${lock} >>\nstartxref\n${file.length}\n%%EOF`,
+  );
 }
 
 export const pdf = (...args: Parameters<typeof pdfOf>) => typed('application/pdf', pdfOf(...args));

@@ -8,15 +8,14 @@ import type { Tab } from '../browser/tab.js';
 import type { CookieStore } from '../net/http.js';
 import type { Runtime } from '../runtime.js';
 
-function openTab(session: Session): Tab | undefined {
-  const tab = session.use(sessionSlot).browser?.current;
-  return tab?.url === 'about:blank' ? undefined : tab;
-}
+const tabOf = (session: Session): Tab | undefined => session.use(sessionSlot).browser?.current;
 
-/** Changes whenever the session's current tab comes to show another page. */
-export function tabState(session: Session): string | undefined {
-  const tab = openTab(session);
-  return tab && `${tab.id} ${tab.committedAt} ${tab.url}`;
+/** The address that the session's current tab shows, and a `state` that changes whenever it goes to a page, also to the same one again. */
+export function tabPage(session: Session): { url: string; state: string } | undefined {
+  const tab = tabOf(session);
+  return tab && tab.url !== 'about:blank'
+    ? { url: tab.url, state: `${tab.id} ${tab.committedAt} ${tab.url}` }
+    : undefined;
 }
 
 /** Whether the operator has given the browser logins that outlast a session. */
@@ -26,7 +25,7 @@ export function hasKeptLogins({ settings }: Runtime): boolean {
 
 /** Lends the cookies of the session's browser to a plain request, as for a PDF behind a login. */
 export function browserCookies(session: Session): CookieStore | undefined {
-  const tab = session.use(sessionSlot).browser?.current;
+  const tab = tabOf(session);
   return (
     tab && {
       async headerFor(url) {
@@ -39,7 +38,7 @@ export function browserCookies(session: Session): CookieStore | undefined {
 }
 
 export async function renderPage(runtime: Runtime, url: URL, context: ToolContext): Promise<RenderedPage> {
-  const mayBeSignedIn = hasKeptLogins(runtime) || openTab(context.session) !== undefined;
+  const mayBeSignedIn = hasKeptLogins(runtime) || tabOf(context.session) !== undefined;
   return (await loadBrowser(runtime)).render(url, context, { cookies: mayBeSignedIn ? 'session' : 'none' });
 }
 

@@ -28,7 +28,7 @@ const PAGING = [
   String.raw`(?:showing|displaying|viewing|viewed|показано) (?:the first )?(?<last>${NUMBER}) (?:\p{L}+ )?(?:of|out of|из) (?<total>${NUMBER})`,
   String.raw`\b(?<last>${NUMBER}) of (?<total>${NUMBER}) (?:results|items|products|entries|rows|records)`,
   String.raw`^(?:found |about )?(?<total>${NUMBER}) (?:results|items|products|entries|records|matches)(?: found| in total| total|$)`,
-  String.raw`(?:page|страница) \d+ (?:of|из) (?<pages>\d+)`,
+  `(?:page|страница) ${NUMBER} (?:of|из) (?<pages>${NUMBER})`,
 ].map((pattern) => new RegExp(`(?:(?:showing|displaying) (?:\\p{L}+ )?)?${pattern}`, 'imu'));
 
 export interface Paging {

@@ -3,10 +3,9 @@ import { digest } from '../../core/digest.js';
 import { ToolError } from '../../core/errors.js';
 import type { SessionSlot } from '../../core/session.js';
 import type { ToolContext } from '../../core/tool.js';
-import { currentUrl } from '../browser/hooks.js';
 import { parseUrl } from '../net/http.js';
 import type { Runtime } from '../runtime.js';
-import { currentPage, tabState } from './browsing.js';
+import { currentPage, tabPage } from './browsing.js';
 import type { Document } from './document.js';
 import { type Change, Evidence, pageAddress, type Source } from './evidence.js';
 import { type Fetched, type FetchOptions, fetchPage, fromBrowser, refuseWalls } from './fetching.js';
@@ -44,24 +43,22 @@ export class Reader {
   /** Reads a page and makes it the current one. With no address, reads the current one: the tab's or the last visited, whichever came later. */
   async visit(address: string | undefined): Promise<Reading> {
     const { session } = this.context;
-    const [tab, tabUrl] = [tabState(session), currentUrl(session)];
-    if (!address && tab && tabUrl && tab !== session.use(passedOver).tab) return this.readTab(new URL(tabUrl));
+    const tab = tabPage(session);
+    if (!address && tab && tab.state !== session.use(passedOver).tab) return this.readTab(new URL(tab.url));
     const wanted = address || (await this.evidence.lastVisited());
     if (!wanted) throw new ToolError('no_page', 'No page is open.', 'Give a url.');
     const url = addressOf(wanted);
-    session.use(passedOver).tab = url.href === tabUrl ? undefined : tab;
+    session.use(passedOver).tab = url.href === tab?.url ? undefined : tab?.state;
     await this.evidence.setVisited(url.href);
     return this.read(url);
   }
 
   private readTab(url: URL): Promise<Reading> {
     const { runtime, context } = this;
-    return this.take(
-      url,
-      async () =>
-        (await fromBrowser(await currentPage(runtime, context))) ??
-        fetchPage(runtime, url, context, { render: 'never' }),
-    );
+    return this.take(url, async () => {
+      const shown = await fromBrowser(await currentPage(runtime, context));
+      return shown ?? fetchPage(runtime, url, context, { render: 'never' });
+    });
   }
 
   /** Records what `fetch` brings as a source, or its failure as a gap. */

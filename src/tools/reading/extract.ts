@@ -88,7 +88,7 @@ export async function extract(runtime: Runtime, args: ExtractArguments, context:
   const { kind, where, select = [] } = args;
   const maxRows = Math.max(1, Number(args.max_rows ?? DEFAULT_ROWS));
   const { document, outline, flags } = await htmlPage(runtime, args.url, context);
-  const all = kind === 'tables' ? tablesOf(outline) : listsOf(outline, document.base);
+  const all = kind === 'tables' ? tablesOf(outline) : listsOf(outline, document);
   if (all.length === 0)
     return { content: `The page has no ${kind}. Try the other kind, or read.`, data: { [kind]: [] } };
 

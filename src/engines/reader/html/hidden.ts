@@ -11,7 +11,6 @@ const HIDES = declaration(
   [
     'display\\s*:\\s*none',
     'visibility\\s*:\\s*(?:hidden|collapse)',
-    'color\\s*:\\s*transparent(?![^]*clip)',
     '(?:left|top|right|text-indent|margin-left|margin-top)\\s*:\\s*-(?:\\d{4,}|999)[a-z]+',
     'clip\\s*:\\s*rect\\((?:\\s*[01](?:px)?[\\s,]*){4}\\)',
     'clip-path\\s*:\\s*inset\\((?:50|100)%\\)',
@@ -19,6 +18,10 @@ const HIDES = declaration(
   ].join('|'),
 );
 const TRANSPARENT = declaration('opacity\\s*:\\s*0(?:\\.0+)?');
+const COLOURLESS = declaration('color\\s*:\\s*transparent');
+const RELEVANT =
+  /^\s*(?:-webkit-)?(?:display|visib|opac|clip|color|background|font-size|left|top|right|text-indent|margin|trans|anim|will|overflow|(?:max-)?(?:height|width))/i;
+const MAX_RULE_CHARS = 1000;
 const ANIMATED = /animation|transition|transform|will-change/i;
 const FLAT = declaration('(?:max-)?(?:height|width)\\s*:\\s*[01](?:px)?');
 const CLIPS = declaration('overflow\\s*:\\s*hidden');
@@ -41,9 +44,16 @@ function colourIn(style: string, property: RegExp): string | undefined {
 }
 
 function hides(style: string): boolean {
+  // Text without a colour may show its background through the letters.
+  if (COLOURLESS.test(style) && !/clip|stroke/.test(style)) return true;
   // What fades in on scrolling starts transparent, and is meant to be seen.
   if (HIDES.test(style) || (TRANSPARENT.test(style) && !ANIMATED.test(style))) return true;
   return FLAT.test(style) && CLIPS.test(style) && !ANIMATED.test(style);
+}
+
+function merged(earlier: string | undefined, style: string): string {
+  const declarations = new Set(`${earlier ?? ''};${style}`.split(';').filter((declared) => RELEVANT.test(declared)));
+  return [...declarations].join(';').slice(-MAX_RULE_CHARS);
 }
 
 /** The declarations that bear on visibility, by class (`.a`) or id (`#a`). What any rule shows again is left out. */
@@ -60,7 +70,7 @@ function rulesOf(sheets: readonly string[]): Map<string, string> {
       const selectors = (parts.at(-2)?.split(';').at(-1) ?? '').split(',').map((selector) => selector.trim());
       for (const selector of selectors) {
         if (depth === 0 && SIMPLE_SELECTOR.test(selector) && (hides(style) || !SHOWS.test(style)))
-          rules.set(selector, `${rules.get(selector) ?? ''};${style}`);
+          rules.set(selector, merged(rules.get(selector), style));
         else if (SHOWS.test(style) && !hides(style))
           for (const name of selector.slice(selector.lastIndexOf(' ') + 1).match(/[.#][\w-]+/g) ?? []) shown.add(name);
       }

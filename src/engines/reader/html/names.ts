@@ -9,7 +9,7 @@ const NAMES = {
   aside: '<aside> <complementary>',
   main: '<main>',
   article: '<article>',
-  form: '<form> <fieldset>',
+  concealed: 'hide hidden invisible mobile error alert notice notification',
   control: '<button> <label> <tab> <tablist> btn button cta toggle actions toolbar controls',
   caption: '<figcaption> caption credit credits cutline',
   figure: '<figure> photo image img gallery video',
@@ -26,8 +26,8 @@ const NAMES = {
   comments: 'comment comments respond disqus replies commentlist',
   byline: '<time> byline author bio meta date time timestamp published dateline username user',
   trail: 'breadcrumb breadcrumbs crumbs pagination pager toc tags tag categories',
-  filters: 'filter filters facet facets sort sorting refine refinement swatch variant option options',
-  account: 'cart minicart login account register search signature wishlist',
+  filters: '<form> <fieldset> filter filters facet facets sort sorting refine refinement swatch variant option options',
+  account: 'cart minicart login account register search signature wishlist shipping delivery payment usp trust',
   body: 'articlebody body entry story prose markdown richtext rte wysiwyg description text',
   content: 'content main article post page',
   post: 'message reply answer question topic thread discussion postbit',
@@ -46,6 +46,9 @@ export const NAME_GROUPS = Object.keys(NAMES) as Name[];
 export const bitsOf = (...names: Name[]): number =>
   names.reduce((bits, name) => bits | (1 << NAME_GROUPS.indexOf(name)), 0);
 
+/** An aside that belongs to the text. */
+const NOTE = /\b(?:note|footnote|tip|warning|caution|admonition|callout)\b/;
+const CONCEALED = bitsOf('concealed');
 const BY_TAG = new Map<string, number>();
 const BY_WORD = new Map<string, number>();
 for (const name of NAME_GROUPS) {
@@ -71,9 +74,19 @@ export function nameReader(): (element: Element) => number {
   return ({ tag, attributes }) => {
     if (tag === 'body' || tag === 'html') return 0;
     const { role = '', id, itemprop, class: classes } = attributes;
+    // A manual makes the ids of its sections from their headings, so they name a topic and not a part of the page.
+    const isSection = /^(?:section|h\d|dt)$/.test(tag) || classes === 'section';
+    if (tag === 'aside' && NOTE.test(classes ?? '')) return 0;
     const ofCustomTag = tag.includes('-') ? inWords(tag) : 0;
     const ofTag = (BY_TAG.get(tag) ?? 0) | (BY_TAG.get(role) ?? 0) | ofCustomTag;
-    return ofTag | inWords(classes) | inWords(id) | inWords(itemprop) | inWords(attributes['data-testid']);
+    return (
+      ofTag |
+      (attributes['aria-hidden'] === 'true' ? CONCEALED : 0) |
+      inWords(classes) |
+      inWords(isSection ? undefined : id) |
+      inWords(itemprop) |
+      inWords(attributes['data-testid'])
+    );
   };
 }
 
@@ -89,6 +102,8 @@ export const PHRASES = {
     /related|also (?:like|read|bought|viewed)|(?:read|see) (?:also|more|next)|recommended|similar|popular|trending|latest|recent|more (?:from|stories|on|in)|might|about the author/,
   discussion: /comments?\b|reviews?\b|repl(?:y|ies)\b|responses?\b/,
   shopping: /shipping|delivery|returns?\b|refund|checkout|cart\b|in stock|sold out|payment|financing|rewards|warranty/,
+  details:
+    /^(?:\w+ ){0,2}(?:description|details|features|specifications?|specs|overview|ingredients|materials?|dimensions|about this|faqs?)\b/,
   price: /[$€£¥₹]\s?\d|\d\s?(?:[€₽]|usd|eur|kr)/,
   date: /\b(?:19|20)\d\d\b|\d:\d\d|\bago\b/,
 };

@@ -48,7 +48,7 @@ const LANDMARKS = bitsOf('navigation', 'footer', 'aside');
 const PHRASE_PATTERNS = Object.values(PHRASES);
 const PHRASE_CHARS = 240;
 
-const phraseBit = (name: keyof typeof PHRASES): number => 1 << Object.keys(PHRASES).indexOf(name);
+export const phraseBit = (name: keyof typeof PHRASES): number => 1 << Object.keys(PHRASES).indexOf(name);
 
 export const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 
@@ -74,6 +74,8 @@ export class Outline {
   readonly total: number;
   /** The element whose own paragraphs hold the most running text. */
   readonly core: Element;
+  /** The parent of the largest row of cards with pictures. */
+  readonly grid: Element | undefined;
   /** The index of the block that is most like the page's title, or -1. */
   readonly headline: number;
   private readonly ancestries = new Map<Element, Ancestry>();
@@ -97,11 +99,16 @@ export class Outline {
     this.dates = tally(({ text }, index) => (text.length < 80 ? Math.sign((this.phrases[index] as number) & date) : 0));
     this.headings = tally(({ kind }) => Number(kind === 'heading'));
     this.core = this.findCore();
+    this.grid = this.findGrid();
     this.headline = this.findHeadline();
   }
 
   isNamed({ element }: HtmlBlock, names: number): boolean {
     return (this.ancestryOf(element).names & names) !== 0;
+  }
+
+  says(index: number, phrases: number): boolean {
+    return ((this.phrases[index] as number) & phrases) !== 0;
   }
 
   ancestryOf(element: Element): Ancestry {
@@ -169,6 +176,16 @@ export class Outline {
       }
     }
     return [...scores].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [this.root, 0])[0];
+  }
+
+  private findGrid(): Element | undefined {
+    const sizes = new Map<Element | undefined, number>([[undefined, 0]]);
+    for (const block of this.blocks) {
+      const { card, cards } = this.ancestryOf(block.element);
+      if (card?.images && !this.isNamed(block, FURNITURE))
+        sizes.set(card.parent, (sizes.get(card.parent) ?? 0) + block.text.length * Math.min(cards, 8));
+    }
+    return [...sizes].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
   }
 
   private findHeadline(): number {

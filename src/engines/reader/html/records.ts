@@ -1,5 +1,6 @@
 // A page's tables and its rows of repeated cards, as rows under named columns.
 import { collapseSpace } from '../block.js';
+import type { Document } from '../document.js';
 import { webAddress } from '../markdown.js';
 import { bitsOf } from './names.js';
 import { FURNITURE, type Outline, shapeOf } from './outline.js';
@@ -12,7 +13,7 @@ const MIN_CARDS = 2;
 const MAX_FIELDS = 12;
 /** Runs of these are prose or a table, not a list of things. */
 const NEVER_CARDS = /^(?:p|h\d|td|th|tr|tbody|table|pre|dt|dd|span|b|i|em|strong|code|label|button)$/;
-const NO_LISTS = FURNITURE | bitsOf('trail');
+const NO_LISTS = FURNITURE | bitsOf('trail', 'sharing');
 
 export interface Records {
   /** The caption, or the heading above. */
@@ -124,8 +125,8 @@ function throughRows(run: Element[]): Element[] {
   return isGrid ? inner : run;
 }
 
-/** The lists outside menus and footers, the one with the most text first. */
-export function listsOf(outline: Outline, base: URL): Records[] {
+/** The lists of the main content, else all outside menus and footers; the one with the most text first. */
+export function listsOf(outline: Outline, { base, main }: Document): Records[] {
   const lists: Records[] = [];
   const visit = (element: Element): void => {
     if (
@@ -135,11 +136,13 @@ export function listsOf(outline: Outline, base: URL): Records[] {
     )
       return;
     const runs = runsIn(element).map(throughRows).filter(areCards);
-    lists.push(...runs.map((run) => recordsOf(run, outline, base)));
+    for (const run of runs) lists.push(recordsOf(run, outline, base));
     const taken = new Set(runs.flat());
     for (const child of childElements(element)) if (!taken.has(child) && blocksIn(child) > 1) visit(child);
   };
   visit(outline.root);
   const weight = (list: Records): number => outline.chars.within(list) * Math.min(list.rows.length, 5);
-  return lists.sort((a, b) => weight(b) - weight(a));
+  const inMain = new Set(main);
+  const central = lists.filter(({ from, to }) => outline.blocks.slice(from, to).some((block) => inMain.has(block)));
+  return (central.length > 0 ? central : lists).sort((a, b) => weight(b) - weight(a));
 }

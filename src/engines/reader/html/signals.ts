@@ -1,4 +1,5 @@
 // What is known of each block before any is judged: its own text, the elements around it, its place, and the page.
+import { STOP_WORDS } from '../../rank/stop-words.js';
 import type { HtmlBlock } from './blocks.js';
 import { bitsOf, NAME_GROUPS, PHRASES } from './names.js';
 import { FURNITURE, type Outline, wordsOf } from './outline.js';
@@ -8,6 +9,7 @@ import { commonAncestor, type Element } from './tree.js';
 type Note = (name: string, value: number | boolean) => void;
 
 const SENTENCE_END = /[.!?。！？]["'”’)]?$/;
+const SECOND_PERSON = new Set(['you', 'your', 'our', 'us']);
 const PHRASE_NAMES = Object.keys(PHRASES);
 const NAME_SIGNALS = NAME_GROUPS.map((name) => `named ${name}`);
 const PHRASE_SIGNALS = PHRASE_NAMES.map((name) => `says ${name}`);
@@ -25,7 +27,8 @@ const BOX_NAMES = SURROUNDINGS.map(({ name }) => BOX_SIGNALS.map((signal) => `${
 const ratio = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
 function pageSignals(outline: Outline): [string, number][] {
-  const { tree, root, core, blocks, total, prose, headline } = outline;
+  const { tree, root, core, blocks, total, prose, headline, grid } = outline;
+  const inGrid = grid ? outline.chars.within(grid) : 0;
   const path = URL.parse(tree.meta.get('canonical') ?? tree.meta.get('og:url') ?? '')?.pathname ?? '/-';
   const declared = `${tree.meta.get('og:type')} ${tree.linkedData.join().match(/(?<="@type":\s?\[?")\w+/g)}`;
   const shareNamed = (names: number): number =>
@@ -47,6 +50,8 @@ function pageSignals(outline: Outline): [string, number][] {
     ['path words', wordsOf(path.replace(/\/$/, '').split('/').at(-1) ?? '').length],
     ['price by headline', Math.min(2, outline.prices.between(headline - 3, headline + 12))],
     ['date by headline', Math.min(1, outline.dates.between(headline - 3, headline + 6))],
+    ['grid share', inGrid / total],
+    ['grid against prose', inGrid / (1 + prose.within(root) - (grid ? prose.within(grid) : 0))],
     ['page prose', prose.within(root) / total],
     ['page prices', outline.prices.within(root) / (blocks.length + 1)],
     ['page in main', shareNamed(bitsOf('main'))],
@@ -69,16 +74,6 @@ function declaredOpenings(declared: string): Set<string> {
   return new Set(sentences.map((sentence) => openingOf(wordsOf(sentence.slice(0, 80)))));
 }
 
-function largestGrid(outline: Outline): Element | undefined {
-  const sizes = new Map<Element | undefined, number>([[undefined, 0]]);
-  for (const block of outline.blocks) {
-    const { card, cards } = outline.ancestryOf(block.element);
-    if (card?.images && !outline.isNamed(block, FURNITURE))
-      sizes.set(card.parent, (sizes.get(card.parent) ?? 0) + block.text.length * Math.min(cards, 8));
-  }
-  return [...sizes].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
-}
-
 /** Reads signals from the blocks of one page. */
 export class Signals {
   /** For each block, the elements around it, one for each of `SURROUNDINGS`. */
@@ -89,8 +84,6 @@ export class Signals {
   private readonly repeats = new Map<string, { first: number; count: number }>();
   private readonly topic: Set<string>;
   private readonly declared: Set<string>;
-  /** The parent of the row of cards that holds the most text. */
-  private readonly grid: Element | undefined;
 
   constructor(private readonly outline: Outline) {
     const { blocks, tree } = outline;
@@ -98,14 +91,6 @@ export class Signals {
     const description = tree.meta.get('description') ?? tree.meta.get('og:description') ?? '';
     this.topic = new Set(wordsOf(`${tree.title} ${description}`).filter((word) => word.length > 3));
     this.declared = declaredOpenings(`${description}"${tree.linkedData.join()}`);
-    this.grid = largestGrid(outline);
-    this.page.push(['grid share', this.grid ? outline.chars.within(this.grid) / outline.total : 0]);
-    this.page.push([
-      'grid against prose',
-      this.grid
-        ? outline.chars.within(this.grid) / (1 + outline.prose.within(outline.root) - outline.prose.within(this.grid))
-        : 0,
-    ]);
     this.surroundings = blocks.map((block) =>
       SURROUNDINGS.map((size) => outline.around(block, size.blocks, size.chars)),
     );
@@ -141,6 +126,11 @@ export class Signals {
     note('ends cut short', text.endsWith('...') || text.endsWith('…') || text.endsWith(']'));
     note('capitals', (start.length - start.replace(/[A-Z]+/g, '').length) / start.length);
     note('digits', (start.length - start.replace(/\d+/g, '').length) / start.length);
+    note('addresses reader', words.filter((word) => SECOND_PERSON.has(word)).length / (words.length + 2));
+    note('small words', words.filter((word) => STOP_WORDS.has(word)).length / (words.length + 2));
+    note('is headline', index === this.outline.headline);
+    note('is short', text.length < 25);
+    note('is long', text.length > 150);
     note('on topic', words.filter((word) => this.topic.has(word)).length / (words.length + 2));
     const repeat = this.repeats.get(text);
     note('declared', text.length > 12 && this.declared.has(openingOf(words)));
@@ -152,12 +142,13 @@ export class Signals {
 
   private ofMarkup({ element, tag, level, kind, indent }: HtmlBlock, note: Note): void {
     const { named, card, cards } = this.outline.ancestryOf(element);
+    const { grid } = this.outline;
     note('heading level', level ?? 0);
     note('paragraph', tag === 'p');
     note('in list', Boolean(indent));
     note('code or table', kind === 'code' || kind === 'table');
     for (let group = 0; group < named.length; group++) note(NAME_SIGNALS[group] as string, named[group] as number);
-    note('in grid', this.grid !== undefined && commonAncestor(element, this.grid) === this.grid);
+    note('in grid', grid !== undefined && commonAncestor(element, grid) === grid);
     note('cards alike', cards);
     note('card length', card ? this.outline.chars.within(card) : 0);
     note('card dates', card ? this.outline.dates.within(card) : 0);
@@ -204,6 +195,9 @@ export class Signals {
     note('share with headline', shareWith(blocks[headline]?.element));
     note('blocks from core', isInCore ? 0 : index < core.from ? index - core.from : index - core.to + 1);
     note('levels from core', core.depth - commonAncestor(element, core).depth);
+    note('in core', isInCore);
+    note('past core', index >= core.to);
+    note('before headline', index < headline);
     note('depth in core', isInCore ? element.depth - core.depth : -1);
     note('share with core', shareWith(core));
     const heading = this.headingAbove[index] as number;

@@ -20,15 +20,19 @@ export interface Table {
 }
 
 /** An element's text, with a line break for each `<br>` and block. */
-export function textWithin(node: Element | string): string {
-  if (typeof node === 'string') return node;
-  if (node.tag === 'br') return '\n';
-  let text = '';
-  for (const child of node.children) {
-    const opensLine = typeof child !== 'string' && BLOCK_TAGS.has(child.tag) && text !== '' && !text.endsWith('\n');
-    text += (opensLine ? '\n' : '') + textWithin(child);
-  }
-  return BLOCK_TAGS.has(node.tag) && !text.endsWith('\n') ? `${text}\n` : text;
+export function textWithin(element: Element): string {
+  const parts: string[] = [];
+  const endLine = (): void => {
+    if (parts.at(-1)?.endsWith('\n') === false) parts.push('\n');
+  };
+  const visit = (node: Element | string): void => {
+    if (typeof node === 'string' || node.tag === 'br') return void parts.push(typeof node === 'string' ? node : '\n');
+    if (BLOCK_TAGS.has(node.tag)) endLine();
+    for (const child of node.children) if (child) visit(child);
+    if (BLOCK_TAGS.has(node.tag)) endLine();
+  };
+  visit(element);
+  return parts.join('');
 }
 
 const isCell = ({ tag }: Element): boolean => tag === 'td' || tag === 'th';
