@@ -22,6 +22,8 @@ const LEADERS = 3;
 const RESEMBLANCE_WEIGHT = 0.5;
 /** Of the best score. Less than this is a word in common by chance. */
 const FLOOR = 0.1;
+/** The most by which a score grows where a request says what an entry's first sentence says, and little else. */
+const HEADLINE_WEIGHT = 2;
 const SHORT_TEXTS = { k1: 2, b: 0.4 };
 
 const requestTerms = new Set(termsOf(REQUEST_WORDS));
@@ -34,6 +36,7 @@ const weightOf = (term: string): number => (requestTerms.has(term) ? REQUEST_WOR
  */
 export class ShortTextIndex {
   private readonly documents: string[][];
+  private readonly headlines: string[][];
   private readonly words: Bm25;
   private readonly details: Bm25;
   private readonly nearTerms: NearTerms;
@@ -44,6 +47,7 @@ export class ShortTextIndex {
       ...new Array<string[]>(NAME_REPEATS).fill(termsOf(name, { keepStopWords: true })).flat(),
       ...termsOf(description),
     ]);
+    this.headlines = entries.map(({ description }) => [...new Set(termsOf(description.split(/[.!?]\s|\n/, 1)[0] ?? ''))]);
     this.words = new Bm25(this.documents, SHORT_TEXTS);
     this.details = new Bm25(entries.map(({ detail }) => termsOf(detail)));
     const vocabulary = new Set(this.documents.flat());
@@ -60,7 +64,17 @@ export class ShortTextIndex {
     }
     const details = this.details.scores(weights);
     const scores = this.words.scores(this.widened(weights));
-    return this.withResemblance(scores.map((score, index) => score + DETAIL_WEIGHT * (details[index] as number)));
+    const total = (score: number, index: number): number =>
+      (score + DETAIL_WEIGHT * (details[index] as number)) * (1 + HEADLINE_WEIGHT * this.agreement(index, weights) ** 3);
+    return this.withResemblance(scores.map(total));
+  }
+
+  /** Dice's coefficient. Among the operations of one API, BM25 alone puts "Get a repository" below the hundreds that say more. */
+  private agreement(index: number, query: ReadonlyMap<string, number>): number {
+    const headline = this.headlines[index] as string[];
+    let shared = 0;
+    for (const term of headline) if (query.has(term)) shared++;
+    return (2 * shared) / (headline.length + query.size || 1);
   }
 
   private widened(weights: ReadonlyMap<string, number>): Map<string, number> {
