@@ -57,7 +57,8 @@ function sample(schema) {
   if (type === 'integer' || type === 'number') return schema.minimum ?? 1;
   if (type !== 'object') return type === 'boolean' || (PATTERN_SAMPLES.find((text) => fits(text, schema)) ?? 'x');
   const members = (schema.required ?? []).map((name) => [name, sample(schema.properties?.[name] ?? {})]);
-  return { ...(branch && sample(branch)), ...Object.fromEntries(members) };
+  const ofBranch = branch && sample({ ...branch, properties: { ...branch.properties, ...schema.properties } });
+  return { ...ofBranch, ...Object.fromEntries(members) };
 }
 
 const PATTERN_SAMPLES = [

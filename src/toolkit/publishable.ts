@@ -68,7 +68,7 @@ export function publishable(tool: Tool, warn: Warn): Tool {
     );
   }
   if (tool.name.length > COMFORTABLE_NAME_LENGTH)
-    warn(['name'], "With a client's prefix, this name may pass the limit of 64 characters.");
+    warn(['name'], "With a client's prefix, a name this long may pass the limit of 64 characters.");
   const schema = tool.inputSchema;
   if (schema.type !== 'object')
     throw new ConfigMistake(['parameters', 'type'], 'The arguments must be an object.', 'Use `type: object`.');

@@ -46,7 +46,7 @@ function descriptionOf({ node, pathItem, method, path }: Operation): string {
   const paragraphs = textIn(node.description).split(/\r?\n\s*\n/, 8);
   const detail = plainText(paragraphs.find((text) => /^\s*[^\s>#]/.test(text)));
   const said = detail.startsWith(summary.slice(0, -1)) && detail ? detail : `${summary} ${detail}`.trim();
-  return `${node.deprecated === true ? 'Deprecated. ' : ''}${said || `${method} ${path}`}`;
+  return `${said || `${method} ${path}`}${node.deprecated === true ? ' Deprecated.' : ''}`;
 }
 
 const mayBe = (type: string, schema: JsonSchema): boolean =>

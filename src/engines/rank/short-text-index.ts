@@ -47,7 +47,9 @@ export class ShortTextIndex {
       ...new Array<string[]>(NAME_REPEATS).fill(termsOf(name, { keepStopWords: true })).flat(),
       ...termsOf(description),
     ]);
-    this.headlines = entries.map(({ description }) => [...new Set(termsOf(description.split(/[.!?]\s|\n/, 1)[0] ?? ''))]);
+    this.headlines = entries.map(({ description }) => [
+      ...new Set(termsOf(description.split(/[.!?]\s|\n/, 1)[0] ?? '')),
+    ]);
     this.words = new Bm25(this.documents, SHORT_TEXTS);
     this.details = new Bm25(entries.map(({ detail }) => termsOf(detail)));
     const vocabulary = new Set(this.documents.flat());
@@ -65,7 +67,8 @@ export class ShortTextIndex {
     const details = this.details.scores(weights);
     const scores = this.words.scores(this.widened(weights));
     const total = (score: number, index: number): number =>
-      (score + DETAIL_WEIGHT * (details[index] as number)) * (1 + HEADLINE_WEIGHT * this.agreement(index, weights) ** 3);
+      (score + DETAIL_WEIGHT * (details[index] as number)) *
+      (1 + HEADLINE_WEIGHT * this.agreement(index, weights) ** 3);
     return this.withResemblance(scores.map(total));
   }
 
