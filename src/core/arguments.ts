@@ -6,7 +6,7 @@ import { checkDepth, isRecord, stringifyJson } from './json.js';
 import { lazy } from './lazy.js';
 import { suggest } from './suggest.js';
 import { withRegexLimit } from './time-limit.js';
-import type { Arguments, JsonSchema } from './tool.js';
+import type { ArgumentAliases, Arguments, JsonSchema, Tool } from './tool.js';
 
 const MAX_REPORTED = 5;
 
@@ -28,13 +28,14 @@ export async function compileSchema(schema: JsonSchema): Promise<ValidateFunctio
   return ajv.compile(withoutBigInts(schema) as object);
 }
 
-function describeError(error: ErrorObject): string {
+function describeError(error: ErrorObject, { properties }: JsonSchema): string {
   const path = error.instancePath.slice(1).replaceAll('/', '.');
   const within = (key: unknown): string => (path ? `${path}.${key}` : String(key));
   if (error.keyword === 'required') return `${within(error.params.missingProperty)} is required`;
   if (error.keyword === 'additionalProperties') return `${within(error.params.additionalProperty)} is not accepted`;
-  if (error.keyword === 'enum') return `${path} must be one of ${clip(stringifyJson(error.params.allowedValues), 400)}`;
-  return `${path || 'the arguments'} ${error.message}`;
+  if (error.keyword !== 'enum') return `${path || 'the arguments'} ${error.message}`;
+  const meaning = properties?.[path]?.description?.replace(/\.$/, '');
+  return `${path} must be one of ${clip(stringifyJson(error.params.allowedValues), 400)}${meaning ? ` (${clip(meaning, 200)})` : ''}`;
 }
 
 function signature({ properties = {}, required = [] }: JsonSchema): string {
@@ -56,6 +57,19 @@ function dropOrRefuseUnknown(args: Arguments, schema: JsonSchema): void {
     if (args[name] === null || args[name] === '') delete args[name];
     else throw invalid(`Unknown argument "${clip(name, 80)}".`, suggest(name, known));
   }
+}
+
+/** An alias that the schema declares keeps its own meaning, and one given beside its real name is left to be refused. */
+function respelled(value: unknown, { properties, items }: JsonSchema, aliases: ArgumentAliases): unknown {
+  if (Array.isArray(value) && items?.properties) return value.map((item) => respelled(item, items, aliases));
+  if (!isRecord(value) || !properties) return value;
+  const free = new Set(Object.keys(properties).filter((name) => Object.hasOwn(aliases, name) && !Object.hasOwn(value, name)));
+  const members = Object.entries(value).map(([key, item]) => {
+    const name = Object.hasOwn(properties, key) ? key : ([...free].find((real) => aliases[real]?.includes(key)) ?? key);
+    free.delete(name);
+    return [name, respelled(item, properties[name] ?? {}, aliases)];
+  });
+  return Object.fromEntries(members);
 }
 
 function refuseRoundedIntegers(args: Arguments, { properties }: JsonSchema): void {
@@ -86,22 +100,22 @@ export class ArgumentReader {
     }
   }
 
-  read(given: unknown, ignored?: readonly string[]): Arguments {
+  read(given: unknown, { ignoredArguments, argumentAliases }: Pick<Tool, 'ignoredArguments' | 'argumentAliases'> = {}): Arguments {
     try {
       checkDepth(given);
     } catch (error) {
       throw invalid(`The arguments were refused: ${messageOf(error)}.`, 'Send a flatter value.');
     }
-    const args = coerce(given ?? {}, this.schema);
+    const args = coerce((argumentAliases ? respelled(given, this.schema, argumentAliases) : given) ?? {}, this.schema);
     if (!isRecord(args)) throw invalid('The arguments must be a JSON object.', signature(this.schema));
-    for (const name of ignored ?? []) if (name in args) delete args[name];
+    for (const name of ignoredArguments ?? []) if (name in args) delete args[name];
     dropOrRefuseUnknown(args, this.schema);
     refuseRoundedIntegers(args, this.schema);
 
     const checked = withoutBigInts(args) as Arguments;
     const isValid = this.hasPatterns ? withRegexLimit(() => this.validate(checked)) : this.validate(checked);
     if (!isValid) {
-      const problems = [...new Set(this.validate.errors?.map(describeError))].slice(0, MAX_REPORTED);
+      const problems = [...new Set(this.validate.errors?.map((error) => describeError(error, this.schema)))].slice(0, MAX_REPORTED);
       throw invalid(`${problems.join('; ')}.`, signature(this.schema));
     }
     return checked === args ? args : (withDefaultsOf(checked, args) as Arguments);

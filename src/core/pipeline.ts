@@ -79,7 +79,7 @@ export class Pipeline {
 
       const schema = tool.enforcedSchema ?? tool.inputSchema;
       const reader = this.readers.get(schema) ?? (await this.compileReader(schema));
-      const call = this.begin(tool, reader.read(given, tool.ignoredArguments), caller, nesting.parent);
+      const call = this.begin(tool, reader.read(given, tool), caller, nesting.parent);
       const result = this.execute(call, maxChars, startedAt);
       if (call.deadline.budgetMs <= answerWithinMs) return await result;
       const job = { result, partial: () => call.readPartial?.(), cancel: call.deadline.cancel };

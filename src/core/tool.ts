@@ -25,6 +25,9 @@ export interface JsonSchema {
 /** Validated arguments, with defaults filled in. An integer beyond 2^53 arrives as a `bigint`. */
 export type Arguments = Record<string, unknown>;
 
+/** For an argument's name, the other names that mean it. */
+export type ArgumentAliases = Readonly<Record<string, readonly string[]>>;
+
 export interface ToolOutput {
   /** Defaults to the error's text, else to `data` as JSON. */
   content?: Content;
@@ -111,6 +114,8 @@ export interface Tool<Args = Arguments> {
   privateArguments?: readonly string[];
   /** Arguments that are dropped, where an unknown one would be refused. */
   ignoredArguments?: readonly string[];
+  /** Other names that models give an argument, at any depth. They are accepted, and cost no tokens because they are not listed. */
+  argumentAliases?: ArgumentAliases;
   /** Added to the MCP server's instructions, once however many tools carry the same text. */
   instructions?: string;
   /** Served to MCP clients whose caller may call this tool. */

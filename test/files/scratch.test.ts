@@ -21,6 +21,14 @@ async function openScratch(settings = {}, home = folderWith()) {
 }
 
 describe('scratch_tool', () => {
+  test('takes the argument names of other file tools', async () => {
+    const { call, text } = await openScratch();
+    await call('write', { file_path: 'a.txt', text: 'one two' });
+    await call('edit', { path: 'a.txt', old_string: ' two', new_string: '' });
+    await call('move', { source: 'a.txt', destination: 'b.txt' });
+    expect(await text('b.txt')).toBe('one');
+  });
+
   test('writes, lists, edits, moves and deletes', async () => {
     const { call, text } = await openScratch();
     expect((await call('list')).content).toBe('The folder is empty.');

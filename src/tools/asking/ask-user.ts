@@ -20,6 +20,7 @@ export const askUser = defineKind({
       },
       ['question'],
     ),
+    argumentAliases: { options: ['choices'] },
     effect: 'read',
     openWorld: false,
     async run({ question, context: background, options: given = [] }, context) {

@@ -126,6 +126,7 @@ export const artifactsTool = defineKind({
         },
         ['operation'],
       ),
+      argumentAliases: { operation: ['action', 'op'], name: ['filename', 'file_name'], content: ['text'] },
       effect: 'destructive',
       effectOf: ({ operation }) => EFFECTS[operation as Operation],
       openWorld: false,

@@ -8,6 +8,16 @@ const config = z.strictObject({
   op: z.enum(Object.keys(OPERATIONS) as (keyof typeof OPERATIONS)[]).describe('The one operation that this tool does.'),
 });
 
+/** As other file tools name them. */
+const ALIASES = {
+  path: ['file_path', 'file', 'filename'],
+  content: ['text'],
+  old_text: ['old_string', 'old_str', 'old', 'find', 'search'],
+  new_text: ['new_string', 'new_str', 'new', 'replace'],
+  from: ['path', 'source', 'src', 'old_path'],
+  to: ['destination', 'dest', 'dst', 'new_path'],
+};
+
 export const scratchTool = defineKind({
   summary: "One operation on the files of the session's scratch folder.",
   config,
@@ -16,6 +26,7 @@ export const scratchTool = defineKind({
     return {
       description: summary,
       inputSchema: objectSchema(properties, required),
+      argumentAliases: ALIASES,
       effect,
       openWorld: false,
       run: (args, { session, signal }) =>

@@ -33,6 +33,7 @@ export const journal = defineKind({
       },
       ['text'],
     ),
+    argumentAliases: { text: ['entry', 'note', 'content'] },
     effect: 'write',
     openWorld: false,
     privateArguments: ['text'],

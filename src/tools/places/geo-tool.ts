@@ -67,6 +67,12 @@ export const geoTool = defineKind({
     return {
       ...(settings.operation ? FACES[settings.operation] : ALL_OPERATIONS),
       ...(hasOwnQuery && { inputSchema: objectSchema(limit(40)) }),
+      argumentAliases: {
+        query: ['address', 'place', 'q'],
+        lat: ['latitude'],
+        lon: ['lng', 'longitude'],
+        radius: ['radius_m'],
+      },
       effect: 'read',
       async run(args, context) {
         const { GEO_OPERATIONS } = await import('./geo-operations.js');

@@ -50,6 +50,7 @@ export const raspTool = defineKind({
         'Transport timetables from Yandex: station_list {query}, search {from, to}, schedule {station}, thread {uid}, ' +
         'nearest_stations {lat, lng}. Give places by name or code. Credit Yandex in your answer.',
       inputSchema,
+      argumentAliases: { lat: ['latitude'], lng: ['lon', 'longitude'] },
       effect: 'read',
       timeoutSecs: TIMEOUT_SECS,
       async run(args, context) {

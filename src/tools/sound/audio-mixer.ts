@@ -8,7 +8,7 @@ import type { Clip, Mix, Shape } from '../../engines/audio/mix.js';
 import { confine } from '../../engines/files/paths.js';
 import { scratch } from '../../engines/files/scratch.js';
 import { defineKind } from '../kind.js';
-import { OUTPUT_ARGUMENTS, SOUND_TIMEOUT_SECS, savedSound } from './output.js';
+import { OUTPUT_ALIASES, OUTPUT_ARGUMENTS, SOUND_TIMEOUT_SECS, savedSound } from './output.js';
 
 interface Part extends Shape {
   file?: string;
@@ -93,6 +93,7 @@ export const audioMixer = defineKind({
     description:
       'Joins audio files and silences into one file. Times are seconds; a volume is a factor, 1 for unchanged.',
     inputSchema,
+    argumentAliases: { ...OUTPUT_ALIASES, segments: ['sequence'], file: ['path', 'src'] },
     effect: 'write',
     openWorld: false,
     timeoutSecs: SOUND_TIMEOUT_SECS,

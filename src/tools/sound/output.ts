@@ -15,6 +15,8 @@ export const OUTPUT_ARGUMENTS: Record<string, JsonSchema> = {
   format: { type: 'string', enum: AUDIO_FORMATS },
 };
 
+export const OUTPUT_ALIASES = { output: ['name', 'filename'] };
+
 interface Destination {
   runtime: Runtime;
   context: ToolContext;

@@ -4,7 +4,7 @@ import { objectSchema } from '../../core/tool.js';
 import { speechSettings, VOICE_PATTERN } from '../../engines/audio/settings.js';
 import type { Speech } from '../../engines/audio/speech.js';
 import { defineKind } from '../kind.js';
-import { OUTPUT_ARGUMENTS, SOUND_TIMEOUT_SECS, savedSound } from './output.js';
+import { OUTPUT_ALIASES, OUTPUT_ARGUMENTS, SOUND_TIMEOUT_SECS, savedSound } from './output.js';
 
 export const tts = defineKind({
   summary: 'Turns text into speech: offline with espeak-ng or Piper, or by an OpenAI-compatible server or ElevenLabs.',
@@ -37,6 +37,7 @@ export const tts = defineKind({
         },
         ['text'],
       ),
+      argumentAliases: OUTPUT_ALIASES,
       effect: 'write',
       openWorld: provider !== 'espeak-ng' && provider !== 'piper',
       timeoutSecs: SOUND_TIMEOUT_SECS,
