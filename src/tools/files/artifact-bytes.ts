@@ -17,6 +17,8 @@ export interface Source {
 const MAX_BYTES = 10 * 1024 * 1024;
 const SEPARATORS: Record<string, string> = { 'text/csv': ',', 'text/tab-separated-values': '\t' };
 
+const NEVER_TEXT = /^(?:image\/(?!svg)|audio\/|video\/|application\/(?:pdf$|g?zip$|vnd\.openxml))/;
+
 function refuseLarge(size: number): void {
   if (size > MAX_BYTES) throw new ToolError('too_large', 'An artifact is at most 10 MB.', 'Save it in parts.');
 }
@@ -39,6 +41,10 @@ export async function bytesOf(
     (content ?? rows ?? path) === undefined
   )
     throw new ToolError('invalid_arguments', 'save takes one of content, rows and path.', 'Call again with one.');
+  if (content && NEVER_TEXT.test(mimeType) && !content.startsWith('%PDF-')) {
+    const hint = 'Name it .md, .html, .csv or .svg, or give the path of a scratch file that has this type.';
+    throw new ToolError('invalid_arguments', `Text saved as ${mimeType} would not open.`, hint);
+  }
   const fromScratch = async (folder: ScratchFolder): Promise<Buffer> => {
     const file = await folder.locateFile(path ?? '');
     refuseLarge((await stat(file)).size);
