@@ -63,7 +63,9 @@ function dropOrRefuseUnknown(args: Arguments, schema: JsonSchema): void {
 function respelled(value: unknown, { properties, items }: JsonSchema, aliases: ArgumentAliases): unknown {
   if (Array.isArray(value) && items?.properties) return value.map((item) => respelled(item, items, aliases));
   if (!isRecord(value) || !properties) return value;
-  const free = new Set(Object.keys(properties).filter((name) => Object.hasOwn(aliases, name) && !Object.hasOwn(value, name)));
+  const free = new Set(
+    Object.keys(properties).filter((name) => Object.hasOwn(aliases, name) && !Object.hasOwn(value, name)),
+  );
   const members = Object.entries(value).map(([key, item]) => {
     const name = Object.hasOwn(properties, key) ? key : ([...free].find((real) => aliases[real]?.includes(key)) ?? key);
     free.delete(name);
@@ -100,7 +102,10 @@ export class ArgumentReader {
     }
   }
 
-  read(given: unknown, { ignoredArguments, argumentAliases }: Pick<Tool, 'ignoredArguments' | 'argumentAliases'> = {}): Arguments {
+  read(
+    given: unknown,
+    { ignoredArguments, argumentAliases }: Pick<Tool, 'ignoredArguments' | 'argumentAliases'> = {},
+  ): Arguments {
     try {
       checkDepth(given);
     } catch (error) {
@@ -115,7 +120,10 @@ export class ArgumentReader {
     const checked = withoutBigInts(args) as Arguments;
     const isValid = this.hasPatterns ? withRegexLimit(() => this.validate(checked)) : this.validate(checked);
     if (!isValid) {
-      const problems = [...new Set(this.validate.errors?.map((error) => describeError(error, this.schema)))].slice(0, MAX_REPORTED);
+      const problems = [...new Set(this.validate.errors?.map((error) => describeError(error, this.schema)))].slice(
+        0,
+        MAX_REPORTED,
+      );
       throw invalid(`${problems.join('; ')}.`, signature(this.schema));
     }
     return checked === args ? args : (withDefaultsOf(checked, args) as Arguments);

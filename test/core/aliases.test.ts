@@ -20,7 +20,10 @@ const echo = library.defineTool({
 
 test('an alias stands for its argument at any depth, and is not listed', async () => {
   const kit = await openKit({ tools: [echo] });
-  expect((await kit.call('echo', { path: 'a', parts: [{ src: 'b' }] })).data).toEqual({ file: 'a', parts: [{ file: 'b' }] });
+  expect((await kit.call('echo', { path: 'a', parts: [{ src: 'b' }] })).data).toEqual({
+    file: 'a',
+    parts: [{ file: 'b' }],
+  });
   expect(JSON.stringify(kit.list())).not.toContain('path');
 });
 

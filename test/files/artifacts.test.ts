@@ -13,8 +13,10 @@ async function openArtifacts(config = {}, home = folderWith()) {
 describe('artifacts', () => {
   test('refuses text under the name of a format that text is not', async () => {
     const call = await openArtifacts();
-    for (const name of ['a.xlsx', 'a.PNG', 'a.pdf']) expect((await call('save', { name, content: 'a,b' })).content).toContain('would not open');
-    for (const name of ['a.svg', 'a.ts', 'a.constructor']) expect((await call('save', { name, content: '<svg/>' })).success).toBe(true);
+    for (const name of ['a.xlsx', 'a.PNG', 'a.pdf'])
+      expect((await call('save', { name, content: 'a,b' })).content).toContain('would not open');
+    for (const name of ['a.svg', 'a.ts', 'a.constructor'])
+      expect((await call('save', { name, content: '<svg/>' })).success).toBe(true);
   });
 
   test('saves, lists, reads and deletes, for one user across sessions', async () => {

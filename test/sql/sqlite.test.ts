@@ -26,6 +26,22 @@ describe('sqlite', () => {
     expect((await db.run({ operation: 'schema' })).content).toBe('history(id integer PK, query string NOT NULL)');
   });
 
+  test('binds params, and never takes a parameter without a value for NULL', async () => {
+    const db = await openDb(history());
+    await db.run({
+      sql: "INSERT INTO history VALUES (?, ?), (2, 'why? :x'), (?, ?)",
+      params: [1, "it's", '9007199254740993', 5],
+    });
+    expect(rowsOf(await db.run({ sql: 'SELECT * FROM history WHERE ? IS NULL AND ?', params: [null, true] }))).toEqual([
+      { id: 1, query: "it's" },
+      { id: 2, query: 'why? :x' },
+      { id: '9007199254740993', query: '5' },
+    ]);
+    for (const mark of ['?', '?1', ':id', '$id', '@id'])
+      expect((await db.run({ sql: `SELECT * FROM history WHERE id = ${mark}` })).error?.code).toBe('invalid_arguments');
+    expect((await db.run({ sql: 'SELECT 1', params: [1] })).content).toContain('0 ? and params has 1');
+  });
+
   test('keeps data for each user and agent, across sessions', async () => {
     const home = folderWith();
     const open = (name: string) => openKit({ name, tools: [{ name: 'sqlite', config: history() }] }, { home });

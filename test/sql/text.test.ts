@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Secrets } from '../../src/core/secrets.js';
 import type { Dialect } from '../../src/engines/sql/database.js';
+import { compileSql } from '../../src/engines/sql/placeholders.js';
 import { connectionUrl } from '../../src/engines/sql/server-url.js';
 import { splitStatements } from '../../src/engines/sql/sql-text.js';
 import { present } from '../../src/tools/sql/present.js';
@@ -69,4 +70,13 @@ test('the text of rows can be read back to the same cells', () => {
       ).toEqual(rows);
     }),
   );
+});
+
+test('binds {{ input.name }} too, and refuses an expression that would stay in the SQL as text', () => {
+  expect(compileSql("SELECT '{{ input.a }}', '{{1,2},{3,4}}' -- {{ a | b }}\n, {{b}}", 'postgres', []).names).toEqual([
+    'a',
+    'b',
+  ]);
+  for (const expression of ['a | lower', "env_var('A')", 'input.a.b'])
+    expect(() => compileSql(`SELECT '{{ ${expression} }}'`, 'postgres', [])).toThrow("is not an argument's name");
 });

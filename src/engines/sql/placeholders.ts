@@ -1,4 +1,4 @@
-import { ConfigMistake, type KeyPath } from '../../core/errors.js';
+import { ConfigMistake, type KeyPath, ToolError } from '../../core/errors.js';
 import { stringifyJson } from '../../core/json.js';
 import type { BoundValue, Dialect } from './database.js';
 import { codeOnly, splitStatements } from './sql-text.js';
@@ -10,7 +10,9 @@ export interface SqlTemplate {
   names: string[];
 }
 
-const PLACEHOLDER = /('?)\{\{\s*([\p{L}_][\p{L}\p{N}_]*)\s*\}\}\1/gu;
+const PLACEHOLDER = /('?)\{\{\s*(?:input\.)?([\p{L}_][\p{L}\p{N}_]*)\s*\}\}\1/gu;
+/** A filter, a call or a member, as the templates of other kinds have. */
+const EXPRESSION = /\{\{\s*(?!input\.[\p{L}\p{N}_]+\s*\}\})[\p{L}_][\p{L}\p{N}_]*\s*[|(.][^{}]*\}\}/gu;
 /** `DATE '2027-01-02'` takes only a literal. */
 const TYPE_BEFORE = /\b(date|time|timestamp|timestamptz)\s+$/i;
 
@@ -19,6 +21,13 @@ export function compileSql(source: string, dialect: Dialect, path: KeyPath): Sql
   if (sql === undefined || others.length > 0)
     throw new ConfigMistake(path, 'Must be one SQL statement.', 'Give each statement an operation of its own.');
   const code = codeOnly(sql, dialect);
+  const expression = [...sql.matchAll(EXPRESSION)].find(({ index }) => code[index] !== ' ');
+  if (expression)
+    throw new ConfigMistake(
+      path,
+      `${expression[0]} is not an argument's name.`,
+      'Write {{name}}, and work on the value in SQL.',
+    );
   const template: SqlTemplate = { pieces: [], names: [] };
   let start = 0;
   let closing = '';
@@ -39,6 +48,18 @@ export function compileSql(source: string, dialect: Dialect, path: KeyPath): Sql
   }
   template.pieces.push(closing + sql.slice(start));
   return template;
+}
+
+/** A model's SQLite statement, cut at each `?`. SQLite would take a parameter that has no value for NULL. */
+export function cutAtMarks(sql: string, valueCount: number): string[] {
+  const marks = [...codeOnly(sql, 'sqlite').matchAll(/\?\d*|(?<![\p{L}\p{N}_$])[:@$][\p{L}\p{N}_]+/gu)];
+  const named = marks.find(([mark]) => mark !== '?');
+  if (named || marks.length !== valueCount) {
+    const message = named ? `${named[0]} has no value.` : `The SQL has ${marks.length} ? and params has ${valueCount}.`;
+    throw new ToolError('invalid_arguments', message, 'Write a plain ? for each item of params.');
+  }
+  const ends = marks.map(({ index }) => index);
+  return [-1, ...ends].map((before, at) => sql.slice(before + 1, ends[at]));
 }
 
 /** A missing or empty argument is NULL, and a list or an object is JSON. */

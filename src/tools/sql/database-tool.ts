@@ -2,8 +2,8 @@
 import { ConfigMistake, ToolError } from '../../core/errors.js';
 import { type Arguments, type Effect, type JsonSchema, objectSchema } from '../../core/tool.js';
 import type { TableInfo } from '../../engines/sql/catalog.js';
-import { type Database, type Dialect, severalStatements } from '../../engines/sql/database.js';
-import { boundValueOf, compileSql } from '../../engines/sql/placeholders.js';
+import { type BoundValue, type Database, type Dialect, severalStatements } from '../../engines/sql/database.js';
+import { boundValueOf, compileSql, cutAtMarks } from '../../engines/sql/placeholders.js';
 import { codeOnly, splitStatements } from '../../engines/sql/sql-text.js';
 import type { KindHost, ToolBody } from '../kind.js';
 import { type DatabaseConfig, RAW_OPERATIONS } from './config.js';
@@ -18,11 +18,14 @@ interface Backend {
   database: Database;
   /** For a call that names no operation. Default: `query`. */
   operationFor?(sql: string): RawOperation;
+  /** Whether a model's statement takes values, as `params`. */
+  takesValues?: boolean;
   /** Adds what the config knows to the database's own catalogue. */
   annotate?(tables: TableInfo[]): void;
 }
 
 const MAX_SQL_CHARS = 2_000_000;
+const SCALAR = { anyOf: ['string', 'number', 'boolean', 'null'].map((type) => ({ type })) };
 
 /** What would last only as long as one connection, which the next call may not get. */
 const OF_A_SESSION = [
@@ -60,8 +63,13 @@ function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
   const meanings = { query: 'query reads rows', execute: 'execute writes', schema: 'schema lists tables and columns' };
   const pageRows = Math.min(limit, max_rows);
   const properties: Record<string, JsonSchema> = {
-    operation: { type: 'string', enum: offered, description: `${offered.map((name) => meanings[name]).join('; ')}.` },
+    operation: {
+      type: 'string',
+      enum: offered,
+      description: `${offered.map((name) => meanings[name]).join('; ')}${offered.includes('execute') ? '' : '; read-only'}.`,
+    },
     ...(only !== 'schema' && { sql: { type: 'string', description: 'One statement.' } }),
+    ...(backend.takesValues && { params: { type: 'array', items: SCALAR, description: 'A value for each ? in sql.' } }),
     ...(offered.includes('query') && {
       limit: {
         type: 'integer',
@@ -76,6 +84,7 @@ function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
   return {
     description: `Runs ${readonly ? 'read-only ' : ''}SQL on ${backend.subject}.`,
     inputSchema: objectSchema(properties, only && only !== 'schema' ? ['sql'] : []),
+    argumentAliases: { sql: ['query', 'statement'], search: ['table', 'pattern', 'query'], limit: ['max_rows'] },
     effect: offered.some((name) => effectOf(name) !== 'read') ? 'destructive' : 'read',
     effectOf: (args) => effectOf(operationOf(args)),
     async run(args, context) {
@@ -91,9 +100,11 @@ function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
       }
       const isRead = operation === 'query';
       if (!isRead && readonly) refuseWrite();
-      const pieces = [oneStatement(args.sql, backend.dialect())];
+      const sql = oneStatement(args.sql, backend.dialect());
+      const values = backend.takesValues ? ((args.params ?? []) as BoundValue[]) : [];
+      const pieces = backend.takesValues ? cutAtMarks(sql, values.length) : [sql];
       const maxRows = Math.min(Number(args.limit ?? limit), max_rows);
-      const outcome = await backend.database.run({ pieces, values: [], isRead, isDeclared: false, maxRows }, context);
+      const outcome = await backend.database.run({ pieces, values, isRead, isDeclared: false, maxRows }, context);
       return present(outcome, {
         isRead,
         emitsVisual: config.emit_visual,

@@ -51,6 +51,7 @@ export const sqliteTool = defineKind({
       dialect: () => 'sqlite' as const,
       database,
       operationFor,
+      takesValues: true,
       annotate: (stored: TableInfo[]) => addDeclarations(stored, tables),
     };
     return { ...databaseTool({ ...page, readonly: false }, backend, host), name: 'sqlite', openWorld: false };

@@ -4,7 +4,7 @@ import { constants, DatabaseSync, type DatabaseSyncInstance } from '@photostruct
 import { messageOf, ToolError } from '../../../core/errors.js';
 import { privateFolder } from '../../home.js';
 import { binaryCell, floatCell, integerCell } from '../cells.js';
-import { notARead, type Outcome } from '../database.js';
+import { type BoundValue, notARead, type Outcome } from '../database.js';
 import { Page } from '../page.js';
 import { serveParent } from '../serve-parent.js';
 import type { SqliteRequest } from './client.js';
@@ -25,6 +25,10 @@ function cellOf(value: unknown, type: string | null): unknown {
   return value instanceof Uint8Array ? binaryCell(value) : value;
 }
 
+/** SQLite has no booleans, and a whole number bound as a double would be stored in a text column as "5.0". */
+const bindable = (value: BoundValue): Exclude<BoundValue, boolean> =>
+  typeof value === 'boolean' || Number.isSafeInteger(value) ? BigInt(value as number) : value;
+
 /** Why SQLite must not take this step of a statement, if it must not. */
 function refusalOf(
   action: number,
@@ -42,7 +46,7 @@ function refusalOf(
 }
 
 function run(database: DatabaseSyncInstance, { tables, statement }: SqliteRequest): Outcome {
-  const { isRead, maxRows, pieces } = statement;
+  const { isRead, maxRows, pieces, values } = statement;
   if (isRead) database.exec('PRAGMA query_only = ON');
   else guardRequired(database, tables);
   let refusal: string | undefined;
@@ -51,11 +55,11 @@ function run(database: DatabaseSyncInstance, { tables, statement }: SqliteReques
     return refusal ? constants.SQLITE_DENY : constants.SQLITE_OK;
   });
   try {
-    const prepared = database.prepare(pieces.join(''), { readBigInts: true, returnArrays: true });
+    const prepared = database.prepare(pieces.join('?'), { readBigInts: true, returnArrays: true });
     const described = prepared.columns();
     if (isRead && described.length === 0) throw notARead();
     const page = new Page(maxRows);
-    for (const row of prepared.iterate() as Iterable<unknown[]>) {
+    for (const row of prepared.iterate(...values.map(bindable)) as Iterable<unknown[]>) {
       if (!page.add(row.map((value, at) => cellOf(value, described[at]?.type ?? null))) && isRead) break;
     }
     const columns = described.map(({ name, type }) => ({ name, isJson: type === COLUMN_TYPES.json }));
