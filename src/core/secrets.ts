@@ -38,9 +38,20 @@ export class Secrets {
   private uses = 0;
   private readonly index = new TextIndex();
   private readonly shortWords = new Set<string>();
+  private readonly byUser = new Map<string, Secrets>();
 
-  /** @param inherited Secrets that are hidden as well: a session's set inherits the toolkit's. */
+  /** @param inherited Secrets that are hidden as well: a session's set inherits its user's, and that the toolkit's. */
   constructor(private readonly inherited?: Secrets) {}
+
+  /**
+   * The set for one user's credentials. Kept apart, they cannot blank out words in another's results,
+   * or be guessed by another from what is blanked.
+   */
+  of(user: string): Secrets {
+    const own = this.byUser.get(user) ?? new Secrets(this);
+    this.byUser.set(user, own);
+    return own;
+  }
 
   add(secret: string): void {
     this.addTo(this.lasting, secret);
@@ -86,6 +97,12 @@ export class Secrets {
     if (this.shortWords.size === 0) return result;
     return result.replace(/[\p{L}\p{N}]+/gu, (word) => (this.shortWords.has(word) ? REDACTED : word));
   };
+
+  /** Hides every user's credentials too, in text that goes to no user. */
+  redactForAll(text: string): string {
+    const holders = [...this.byUser.values()].filter(({ tokens }) => tokens.size > 0);
+    return holders.reduce((rest, own) => own.redact(rest), this.redact(text));
+  }
 
   /** Redacts each string and key of a JSON value. */
   redactDeep<T>(value: T): T {

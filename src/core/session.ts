@@ -20,9 +20,9 @@ export class Session implements Owner {
   constructor(
     readonly user: string,
     readonly session: string,
-    toolkitSecrets: Secrets,
+    userSecrets: Secrets,
   ) {
-    this.secrets = new Secrets(toolkitSecrets);
+    this.secrets = new Secrets(userSecrets);
   }
 
   get id(): string {
@@ -81,7 +81,7 @@ export class Sessions {
   open(user: string, id: string): Session {
     const known = this.byUser.get(user)?.get(id);
     if (known) return known;
-    const session = new Session(user, id, this.secrets);
+    const session = new Session(user, id, this.secrets.of(user));
     this.byUser.set(user, (this.byUser.get(user) ?? new Map<string, Session>()).set(id, session));
     return session;
   }

@@ -38,7 +38,7 @@ export class Runtime {
   ) {
     this.home = options.home;
     this.secrets = options.parent?.secrets ?? new Secrets();
-    this.warn = (message) => options.warn(this.secrets.redact(message));
+    this.warn = (message) => options.warn(this.secrets.redactForAll(message));
     this.vault = options.parent?.vault ?? new Vault(options.home);
     this.store =
       options.parent?.store ??

@@ -130,7 +130,7 @@ export class Net {
     if (becomesGet) return { ...request, url, headers, method: 'GET', body: undefined, isWrite: false };
 
     const body = request.body === undefined ? '' : Buffer.from(request.body).toString();
-    if (isElsewhere && this.runtime.secrets.redact(body) !== body) {
+    if (isElsewhere && this.runtime.secrets.redactForAll(body) !== body) {
       const message = `${request.url.host} redirects to ${url.host}, and the request's body holds a secret.`;
       throw new ToolError(BLOCKED, message, 'If that host is trusted, the operator can point the tool at it directly.');
     }

@@ -1,5 +1,5 @@
 import { withDeadline } from '../../core/deadline.js';
-import type { Owner } from '../../core/store.js';
+import { type Owner, SHARED } from '../../core/store.js';
 import type { Cancellation } from '../../core/tool.js';
 import type { Engine, Runtime } from '../runtime.js';
 
@@ -83,20 +83,21 @@ export class TokenKeeper {
       : sealed === undefined
         ? undefined
         : vault.open<Grant>(sealed);
-    if (last) this.remember(id, last);
+    if (last) this.remember(id, source, last);
     if (isUsable(last, refused) && !this.unsaved.has(id)) return last;
 
     const grant = isUsable(last, refused) ? last : await source.renew(last, deadline);
-    this.remember(id, grant);
+    this.remember(id, source, grant);
     this.unsaved.add(id);
     await grants.set(source.key, vault.seal(grant));
     this.unsaved.delete(id);
     return grant;
   }
 
-  private remember(id: string, grant: Grant): void {
-    this.runtime.secrets.addToken(grant.accessToken);
-    if (grant.refreshToken) this.runtime.secrets.addToken(grant.refreshToken);
+  private remember(id: string, { owner }: GrantSource, grant: Grant): void {
+    const secrets = owner.user === SHARED.user ? this.runtime.secrets : this.runtime.secrets.of(owner.user);
+    secrets.addToken(grant.accessToken);
+    if (grant.refreshToken) secrets.addToken(grant.refreshToken);
     if (this.remembered.size >= MAX_REMEMBERED && this.unsaved.size === 0) this.remembered.clear();
     this.remembered.set(id, grant);
   }
