@@ -131,15 +131,20 @@ export function createProgram(): Command {
     .description('make a named API token, and print its line for `access.tokens`')
     .action(running(async () => (await import('./commands/token.js')).token));
 
-  program
-    .command('store')
-    .description('work on the store')
+  const store = program.command('store').description('work on the store');
+  store
     .command('copy [source] [target]')
     .description('copy a store into another; with one URL, from the store in TOOLRIG_HOME')
     .option('--from <url>', 'the source')
     .option('--to <url>', 'the target')
     .option('--user <name>', "copy only this user's data")
     .action(running(async () => (await import('./commands/store.js')).copy));
+  store
+    .command('forget <replica>')
+    .description('let other replicas start anew the database files of one that is gone for good')
+    .option('--store <url>', 'the store that they share')
+    .action(running(async () => (await import('./commands/store.js')).forget));
+
   withToolkitFlags(program.command('connect [service] [field=value...]'))
     .description('connect your account on a service; with no service, list them')
     .option('--user <name>', 'whose account it is (default: the OS user)')

@@ -2,7 +2,7 @@ import type { ToolResult } from './result.js';
 import type { Session, SessionSlot } from './session.js';
 import type { Store } from './store.js';
 
-type Kept = Pick<ToolResult, 'data' | 'metadata'>;
+type Kept = Pick<ToolResult, 'data' | 'metadata'> & { at: number };
 
 const MAX_TOOLS_KEPT = 32;
 const STORED_MS = 24 * 60 * 60_000;
@@ -19,16 +19,20 @@ export class EarlierResults {
 
   keep(session: Session, tool: string, { data, metadata }: ToolResult, shouldStore: boolean): void {
     const kept = session.use(lastByTool);
-    const result = { data, metadata };
+    const result = { data, metadata, at: Date.now() };
     kept.set(tool, result);
     if (kept.size > MAX_TOOLS_KEPT) kept.delete(kept.keys().next().value as string);
     if (!shouldStore) return;
     this.unwritten.set(session, (this.unwritten.get(session) ?? new Map<string, Kept>()).set(tool, result));
-    this.timer ??= setTimeout(() => void this.flush(), WRITE_DELAY_MS).unref();
+    // The next call may reach another replica at once.
+    this.timer ??= setTimeout(() => void this.flush(), this.store.isShared ? 0 : WRITE_DELAY_MS).unref();
   }
 
   async get(session: Session, tool: string): Promise<Kept | undefined> {
-    return session.use(lastByTool).get(tool) ?? this.store.collection<Kept>(session, 'results').get(tool);
+    const here = session.use(lastByTool).get(tool);
+    if (here && !this.store.isShared) return here;
+    const stored = await this.store.collection<Kept>(session, 'results').get(tool);
+    return here && !(stored && stored.at > here.at) ? here : stored;
   }
 
   /** A result that cannot be stored is still served from memory, and its absence elsewhere is reported on use. */

@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { openConsole } from '../../console/console.js';
 import { ConfigError } from '../../core/errors.js';
+import { hasNamedCallers } from '../../engines/access/rules.js';
 import { keptSecret } from '../../engines/home.js';
 import { isLoopback } from '../../mcp/http/access.js';
-import { bearerAuthenticator, hasNamedCallers, resourceMetadata } from '../../mcp/http/credentials.js';
+import { bearerAuthenticator, resourceMetadata } from '../../mcp/http/credentials.js';
 import { serveOverHttp } from '../../mcp/http/server.js';
 import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
 import type { ServerLog } from '../log.js';

@@ -2,8 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ConfigError, messageOf } from '../../core/errors.js';
 import { resolveHome } from '../../engines/home.js';
+import { forgetReplica } from '../../engines/placement.js';
 import { copyStore } from '../../engines/store/copy.js';
 import { locateStore } from '../../engines/store/location.js';
+import { openStore } from '../../engines/store/store.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 
 /** Encrypted values are copied as they are, so the target must be read with the key that sealed them. */
@@ -37,4 +39,17 @@ export async function copy(
     tell(`toolrig: nothing was copied: ${messageOf(error)}`);
     return EXIT.failed;
   }
+}
+
+export async function forget(replica: string, flags: { store?: string }): Promise<ExitStatus> {
+  const store = openStore({
+    home: resolveHome(),
+    url: flags.store ?? (process.env.TOOLRIG_STORE || undefined),
+    warn: tell,
+  });
+  if (!store.isShared) throw new ConfigError('Name the store that the replicas share: --store postgres://...');
+  const count = await forgetReplica(store, replica).finally(() => store.close());
+  if (count === 0) throw new ConfigError(`No database file is on a replica named "${replica}".`);
+  print(`Forgot the database files of replica ${replica}: ${count}. Each starts empty where it is next used.`);
+  return EXIT.success;
 }

@@ -15,6 +15,8 @@ function patternOf(rule: Rule): RegExp {
   return pattern;
 }
 
+export const hasNamedCallers = ({ tokens, oauth }: AccessSettings): boolean => tokens.length > 0 || oauth !== undefined;
+
 export function isPermitted(
   rules: readonly Rule[],
   { name }: Pick<Tool, 'name'>,

@@ -3,6 +3,7 @@ import { ToolError } from '../../core/errors.js';
 import type { Session } from '../../core/session.js';
 import { SHARED } from '../../core/store.js';
 import type { ToolContext } from '../../core/tool.js';
+import { hasNamedCallers } from '../access/rules.js';
 import type { Engine, Runtime } from '../runtime.js';
 import { Chrome } from './chrome.js';
 import { BrowserContext, type ContextOwner } from './context.js';
@@ -119,15 +120,15 @@ export class Browser {
     return cookies === 'session' ? this.of(call.session).inScratchTab(call, work) : this.inFreshContext(call, work);
   }
 
-  /** The kept logins belong to the first user who uses them. Every other session has a context of its own. */
+  /** The kept logins belong to one user. Every other session has a context of its own. */
   async contextFor(call: ToolContext, owner: ContextOwner): Promise<BrowserContext> {
     const chrome = await this.chrome(call);
     const kept = chrome.settings.cdp_url ?? chrome.settings.profile_dir;
     if (kept === undefined) return BrowserContext.fresh(chrome, owner);
-    const owners = this.runtime.store.collection<string>(SHARED, 'browser-profiles');
-    if ((await owners.update(digest(kept), (user) => user ?? call.user)) === call.user)
-      return BrowserContext.kept(chrome, owner);
-    this.of(call.session).notices.push("The browser's kept logins belong to another user, so this session has none.");
+    const user = await this.userOfLogins(kept, call);
+    if (user === call.user) return BrowserContext.kept(chrome, owner);
+    if (user !== undefined)
+      this.of(call.session).notices.push("The browser's kept logins belong to another user, so this session has none.");
     return BrowserContext.fresh(chrome, owner);
   }
 
@@ -136,6 +137,14 @@ export class Browser {
     await Promise.all(
       [...this.chromes.values()].map(async (chrome) => (await within(MAX_START_MS / 10, chrome))?.close()),
     );
+  }
+
+  /** On a team's server, being first must not win anyone the operator's logins. */
+  private async userOfLogins(kept: string, call: ToolContext): Promise<string | undefined> {
+    const { settings, store } = this.runtime;
+    if (settings.browser.profile_user !== undefined) return settings.browser.profile_user;
+    if (hasNamedCallers(settings.access)) return undefined;
+    return store.collection<string>(SHARED, 'browser-profiles').update(digest(kept), (user) => user ?? call.user);
   }
 
   /** One process for each way of starting it, started again when it has ended. */

@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.js';
 import type { Session } from '../../core/session.js';
 import type { ToolContext } from '../../core/tool.js';
+import { placement } from '../placement.js';
 import type { Browser } from './browser.js';
 import { CdpError, ignore } from './cdp.js';
 import { type BrowserContext, MAX_TABS } from './context.js';
@@ -87,8 +88,14 @@ export class SessionBrowser {
   async newTab(call: ToolContext): Promise<Tab> {
     if (this.tabs.length >= MAX_TABS)
       throw new ToolError('too_many_tabs', `${MAX_TABS} tabs are open.`, 'Close one first.');
+    await this.browser.runtime.use(placement).claimForSession(this.session, 'tabs');
     this.current = await (await this.open(call)).newTab(false);
     return this.current;
+  }
+
+  /** Throws if the session has no tab here because another replica has them. */
+  async refuseIfElsewhere(): Promise<void> {
+    if (this.tabs.length === 0) await this.browser.runtime.use(placement).refuseIfElsewhere(this.session, 'tabs');
   }
 
   tabNamed(id: string): Tab {
@@ -125,6 +132,7 @@ export class SessionBrowser {
       Object.values(dialogs.open?.refs ?? {}).includes(Refs.normal(ref ?? ''));
     const chosen = (ref && (this.refs.find(ref)?.frame.tab ?? this.tabs.find(hasRef))) || this.current;
     if (chosen) return chosen;
+    if (!opens) await this.refuseIfElsewhere();
     if (!opens)
       throw new ToolError(
         'no_page',

@@ -14,6 +14,12 @@ export const browserSettings = z.strictObject({
     .url({ protocol: /^(?:https?|wss?)$/ })
     .optional()
     .describe('The debugging address of a browser that is already running, which is used with its logins.'),
+  profile_user: z
+    .string()
+    .optional()
+    .describe(
+      'The one user who gets the logins of `profile_dir` or `cdp_url`. Default: the first to browse, but nobody where `access` names callers.',
+    ),
   chrome_path: z
     .string()
     .optional()

@@ -2,13 +2,12 @@ import { lstat, mkdir, open, readdir, realpath, rm, utimes } from 'node:fs/promi
 import { join, parse } from 'node:path';
 import { codeOf, messageOf } from '../../core/errors.js';
 import type { Session } from '../../core/session.js';
+import { placement } from '../placement.js';
 import type { Engine, Runtime } from '../runtime.js';
 import { nameForId, safeFileName } from './paths.js';
 
 const DAY_MS = 24 * 60 * 60_000;
 const SWEEP_MS = 60 * 60_000;
-
-type Owner = Pick<Session, 'user' | 'id'>;
 
 /** One private folder for each session. */
 class ScratchFolders {
@@ -21,7 +20,8 @@ class ScratchFolders {
   }
 
   /** The real path of the session's folder, which exists afterwards and counts as used now. */
-  async folderOf(session: Owner): Promise<string> {
+  async folderOf(session: Session): Promise<string> {
+    await this.runtime.use(placement).claimForSession(session, 'scratch');
     if (Date.now() - this.sweptAt > SWEEP_MS) {
       this.sweptAt = Date.now();
       this.sweeping = this.sweep();
@@ -35,7 +35,7 @@ class ScratchFolders {
   }
 
   /** Makes an empty file in the session's folder and returns its path. A name that is taken gets a number. */
-  async newFile(session: Owner, wantedName: string): Promise<string> {
+  async newFile(session: Session, wantedName: string): Promise<string> {
     const folder = await this.folderOf(session);
     const { name, ext } = parse(safeFileName(wantedName));
     for (let copy = 1; ; copy++) {

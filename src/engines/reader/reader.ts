@@ -4,6 +4,7 @@ import { ToolError } from '../../core/errors.js';
 import type { SessionSlot } from '../../core/session.js';
 import type { ToolContext } from '../../core/tool.js';
 import { parseUrl } from '../net/http.js';
+import { placement } from '../placement.js';
 import type { Runtime } from '../runtime.js';
 import { currentPage, tabPage } from './browsing.js';
 import type { Document } from './document.js';
@@ -45,6 +46,7 @@ export class Reader {
     const { session } = this.context;
     const tab = tabPage(session);
     if (!address && tab && tab.state !== session.use(passedOver).tab) return this.readTab(new URL(tab.url));
+    if (!address && !tab) await this.runtime.use(placement).refuseIfElsewhere(session, 'tabs');
     const wanted = address || (await this.evidence.lastVisited());
     if (!wanted) throw new ToolError('no_page', 'No page is open.', 'Give a url.');
     const url = addressOf(wanted);

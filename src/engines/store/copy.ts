@@ -10,9 +10,15 @@ const BATCH = 200;
 const KEY_COLUMNS = ['user_id', 'session_id', 'space', 'key'];
 const ENTRY_COLUMNS = [...KEY_COLUMNS, 'value', 'updated_at', 'expires_at'];
 /** What belongs to running processes or to one store, and not to its users. */
-const HOUSEKEEPING = ['leases', 'retention', 'copied', 'doctor', 'rate', 'placement'].map((name) =>
+const HOUSEKEEPING = ['leases', 'retention', 'copied', 'doctor', 'rate', 'placement', 'replicas'].map((name) =>
   JSON.stringify([name]),
 );
+
+/** Open approvals are kept in one list for all, and each names its user. */
+const REQUESTS = JSON.stringify(['requests']);
+
+const userOf = ({ space, value, user_id }: Row): SqlValue | undefined =>
+  space === REQUESTS && user_id === SHARED.user ? JSON.parse(String(value)).request.user : user_id;
 
 const marks = (count: number): string => `(${Array(count).fill('?').join(', ')})`;
 const valuesOf = (row: Row, columns: readonly string[]): SqlValue[] => columns.map((column) => row[column] ?? null);
@@ -33,21 +39,23 @@ function insert(
 
 async function copyEntries(from: Query, to: Query, user: string | undefined): Promise<number> {
   const key = KEY_COLUMNS.join(', ');
-  const select = `SELECT ${ENTRY_COLUMNS.join(', ')} FROM toolrig_entries WHERE (${key}) > (?, ?, ?, ?) AND user_id = coalesce(?, user_id)
+  const select = `SELECT ${ENTRY_COLUMNS.join(', ')} FROM toolrig_entries WHERE (${key}) > (?, ?, ?, ?) AND (user_id = coalesce(?, user_id) OR space = ?)
     AND space NOT IN ${marks(HOUSEKEEPING.length)} AND (expires_at IS NULL OR expires_at > ?) ORDER BY ${key} LIMIT ${BATCH}`;
   // A row comes back unless the target holds another value under its key.
   const onConflict = `ON CONFLICT (${key}) DO UPDATE SET updated_at = excluded.updated_at WHERE toolrig_entries.value = excluded.value RETURNING key`;
   let count = 0;
   for (let after: SqlValue[] = ['', '', '', '']; ; ) {
-    const rows = await from(select, [...after, user ?? null, ...HOUSEKEEPING, Date.now()]);
-    if (rows.length === 0) return count;
+    const found = await from(select, [...after, user ?? null, REQUESTS, ...HOUSEKEEPING, Date.now()]);
+    if (found.length === 0) return count;
+    after = valuesOf(found.at(-1) as Row, KEY_COLUMNS);
+    const rows = found.filter((row) => user === undefined || userOf(row) === user);
+    if (rows.length === 0) continue;
     if ((await insert(to, 'toolrig_entries', ENTRY_COLUMNS, rows, onConflict)).length < rows.length) {
       throw new ConfigError(
         'The target holds other values under some of the same keys, so nothing was copied. Copy into an empty store, or one --user at a time.',
       );
     }
     count += rows.length;
-    after = valuesOf(rows.at(-1) as Row, KEY_COLUMNS);
   }
 }
 

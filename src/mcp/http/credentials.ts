@@ -12,8 +12,6 @@ const METADATA_PATH = '/.well-known/oauth-protected-resource';
 
 export const sha256 = (token: string): string => createHash('sha256').update(token).digest('hex');
 
-export const hasNamedCallers = ({ tokens, oauth }: AccessSettings): boolean => tokens.length > 0 || oauth !== undefined;
-
 /** The server's own token, and the user that it stands for. */
 export interface OwnToken {
   token: string;

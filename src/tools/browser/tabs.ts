@@ -37,6 +37,7 @@ export async function tabs(
   { action, tab: id, url }: TabsArgs,
 ): Promise<ToolOutput> {
   const { call } = face;
+  await browser.refuseIfElsewhere();
   if (action === 'list') return list(browser);
   if (action === 'new') {
     if (url) toUrl(url);

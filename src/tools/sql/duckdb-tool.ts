@@ -1,13 +1,15 @@
+import { posix } from 'node:path';
 import * as z from 'zod';
 import { ConfigMistake } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
 import { suggest } from '../../core/suggest.js';
 import { nameForId } from '../../engines/files/paths.js';
+import { placement } from '../../engines/placement.js';
 import type { Caller, Database } from '../../engines/sql/database.js';
 import type { DuckDbUse } from '../../engines/sql/duckdb/client.js';
 import { IN_MEMORY } from '../../engines/sql/duckdb/protocol.js';
 import { localeSchema } from '../../engines/values/locale.js';
-import { defineKind, type KindHost } from '../kind.js';
+import { defineKind } from '../kind.js';
 import { databaseKeys, Siblings } from './config.js';
 import { databaseTool } from './database-tool.js';
 
@@ -34,7 +36,7 @@ const siblings = new Siblings<DuckDbUse>();
 const loadEngine = lazy(() => import('../../engines/sql/duckdb/client.js'));
 
 /** The function from a caller to its file. Two callers who differ in a placeholder never get one path. */
-function compilePath(path: string, { resolve }: KindHost): (caller: Caller) => string {
+function compilePath(path: string): (caller: Caller) => string {
   const scopes = [...path.matchAll(PLACEHOLDER)].map(([, scope = '']) => scope);
   const unknown = scopes.find((scope) => !SCOPES.includes(scope));
   if (unknown !== undefined)
@@ -48,7 +50,7 @@ function compilePath(path: string, { resolve }: KindHost): (caller: Caller) => s
     // Two users may give their sessions one id.
     return `${scopes.includes('user') ? '' : `${nameForId(user, plain)}=`}${nameForId(session.id, plain)}`;
   };
-  return (caller) => resolve(path.replace(PLACEHOLDER, (_whole, scope) => nameOf(scope, caller)));
+  return (caller) => path.replace(PLACEHOLDER, (_whole, scope) => nameOf(scope, caller));
 }
 
 export const duckDbTool = defineKind({
@@ -56,7 +58,15 @@ export const duckDbTool = defineKind({
   config,
   create(settings, host) {
     const { path, files, locale, readonly, sandbox, init, operation, operations } = settings;
-    const pathOf = path === IN_MEMORY ? (): string => path : compilePath(path, host);
+    const nameOf = compilePath(path);
+    const pathOf = async (caller: Caller): Promise<string> => {
+      if (path === IN_MEMORY) return path;
+      const name = nameOf(caller);
+      await host.runtime
+        .use(placement)
+        .claimFile(JSON.stringify([caller.agent, posix.normalize(name)]), host.resolve(name));
+      return host.resolve(name);
+    };
     const modes = operations ? Object.values(operations).map(({ mode }) => mode) : [operation ?? 'execute'];
     const use: DuckDbUse = {
       sandbox,
@@ -68,7 +78,7 @@ export const duckDbTool = defineKind({
     const uses = siblings.join(host.settings, path === IN_MEMORY ? path : host.resolve(path), use);
     const database: Database = {
       run: async (statement, caller) =>
-        host.runtime.use((await loadEngine()).duckDb).run(pathOf(caller), use, uses, statement, caller),
+        host.runtime.use((await loadEngine()).duckDb).run(await pathOf(caller), use, uses, statement, caller),
     };
     const tables = use.files.length > 0 ? ` with the tables ${Object.keys(files).join(', ')}` : '';
     const backend = { subject: `a DuckDB database${tables}`, dialect: () => 'duckdb' as const, database };

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { digest } from '../../../core/digest.js';
+import { placement } from '../../placement.js';
 import type { Engine, Runtime } from '../../runtime.js';
 import type { Caller, Outcome, Statement } from '../database.js';
 import { HelperProcess } from '../helper-process.js';
 import { splitStatements } from '../sql-text.js';
 import { type DataFile, DataFiles } from './data-files.js';
-import type { Profile, Request } from './protocol.js';
+import { IN_MEMORY, type Profile, type Request } from './protocol.js';
 
 /** What one tool asks of its database. */
 export interface DuckDbUse {
@@ -28,7 +30,10 @@ class DuckDbClient {
   private readonly cache: string;
   private readonly files: DataFiles;
 
-  constructor(runtime: Runtime) {
+  /** Users who have a database in memory of their own. */
+  private readonly writers = new Set<string>();
+
+  constructor(private readonly runtime: Runtime) {
     this.cache = join(runtime.home, 'cache', 'duckdb');
     this.files = new DataFiles(this.cache);
     clients.add(this);
@@ -42,6 +47,10 @@ class DuckDbClient {
     statement: Statement,
     caller: Caller,
   ): Promise<Outcome> {
+    const owner =
+      path === IN_MEMORY && uses.some(({ mayWrite }) => mayWrite)
+        ? await this.ownerInMemory(statement, caller)
+        : this.owner;
     // Another tool's `init` may read its files. If one is broken, that tool reports it.
     const needed = uses.flatMap((other) => (other !== use && other.init.length > 0 ? other.files : []));
     await Promise.allSettled(needed.map((file) => this.files.prepare(file)));
@@ -54,16 +63,27 @@ class DuckDbClient {
         folder,
         tables: files.map((file) => ({ name: file.name, parquet: this.files.parquetOf(file) })),
       })),
-      spillFolder: join(this.cache, `spill-${this.owner}`),
+      spillFolder: join(this.cache, `spill-${owner}`),
     };
     if (!helper?.isReusable) helper = new HelperProcess('duckdb', HELPER_ENV);
-    const request = { owner: this.owner, path, profile, own: uses.indexOf(use), statement };
+    const request = { owner, path, profile, own: uses.indexOf(use), statement };
     const outcome = (await helper.request(request, caller)) as Outcome;
     const sql = statement.pieces.join('').toLowerCase();
     return {
       ...outcome,
       notes: notes.filter((_notes, at) => sql.includes(use.files[at]?.name.toLowerCase() ?? '')).flat(),
     };
+  }
+
+  /** Users share the database in memory as `init` left it. One who writes gets a copy of their own. */
+  private async ownerInMemory({ isRead }: Statement, { user }: Caller): Promise<string> {
+    if (!this.writers.has(user)) {
+      const place = this.runtime.use(placement);
+      if (isRead) return place.refuseIfElsewhere({ user }, 'memory').then(() => this.owner);
+      await place.claim({ user }, 'memory');
+      this.writers.add(user);
+    }
+    return `${this.owner}-${digest(user)}`;
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { nameForId } from '../../files/paths.js';
+import { placement } from '../../placement.js';
 import type { Engine, Runtime } from '../../runtime.js';
 import type { Caller, Outcome, Statement } from '../database.js';
 import { HelperProcess } from '../helper-process.js';
@@ -20,8 +21,9 @@ class SqliteClient {
 
   constructor(private readonly runtime: Runtime) {}
 
-  run(tables: DeclaredTables, statement: Statement, caller: Caller): Promise<Outcome> {
+  async run(tables: DeclaredTables, statement: Statement, caller: Caller): Promise<Outcome> {
     const path = join(this.runtime.home, 'sqlite', nameForId(caller.user), `${nameForId(caller.agent)}.db`);
+    await this.runtime.use(placement).claimFile(JSON.stringify(['sqlite', caller.user, caller.agent]), path);
     return this.pool.use(caller, (helper) => helper.request({ path, tables, statement }));
   }
 
