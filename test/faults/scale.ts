@@ -23,8 +23,24 @@ export function memoryMb(pid: number, field: 'VmRSS' | 'VmHWM') {
 
 export const openFiles = (pid: number) => readdirSync(`/proc/${pid}/fd`).length;
 
-export function childrenOf(pid: number) {
+function childrenOf(pid: number) {
   return readdirSync(`/proc/${pid}/task`)
     .flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [])
     .map(Number);
+}
+
+export const descendantsOf = (pid: number): number[] =>
+  childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+
+/** The browser that a server started, if one is running. */
+export const browserOf = (pid: number) =>
+  childrenOf(pid).find((child) => readFileSync(`/proc/${child}/cmdline`, 'utf8').includes('--user-data-dir'));
+
+/** A process that has ended may wait a long time for a container's init to collect it. */
+export function isRunning(pid: number) {
+  try {
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+  } catch {
+    return false;
+  }
 }
