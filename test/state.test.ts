@@ -34,19 +34,20 @@ describe('state_tool', () => {
   });
 
   test('keeps a list in order, in windows, under a filter', async () => {
-    const kit = await openState(['set', 'append', 'list', 'pop'], {
-      filter: { path: 'meta.priority', op: 'gte', value: 3 },
+    const filter = { path: 'meta.priority', op: 'gte', value: 3 };
+    const kit = await openKit({
+      tools: [...stateTools('user', ['set', 'append', 'pop']), ...stateTools('user', ['list'], { filter })],
     });
     await kit.call('set', { value: Array.from({ length: 1200 }, (_, priority) => ({ meta: { priority } })) });
     await kit.call('append', { value: { meta: { priority: 5000 } } });
     const first = (await kit.call('list')).data;
     expect(first).toMatchObject({ has_more: true, next_offset: 1000, size: 1201 });
-    const rest = (await kit.value('list', { offset: 1000 })) as { meta: { priority: number } }[];
-    expect(rest.map(({ meta }) => meta.priority)).toEqual([
+    const rest = (await kit.call('list', { offset: 1000 })).data as { value: { meta: { priority: number } }[] };
+    expect(rest.value.map(({ meta }) => meta.priority)).toEqual([
       ...Array.from({ length: 197 }, (_, index) => 1003 + index),
       5000,
     ]);
-    expect(await kit.value('pop')).toEqual({ meta: { priority: 5000 } });
+    expect((await kit.call('pop')).data).toMatchObject({ value: { meta: { priority: 5000 } } });
   });
 
   test('sets and maps', async () => {
@@ -95,4 +96,34 @@ describe('state_tool', () => {
     expect(new Set(results.map(({ text }) => text)).size).toBe(180);
     expect((await runCli(['call', 'count', ...args], { home })).stdout).toBe('{"value":181}\n');
   });
+});
+
+test('a read leaves a stored list or object as it was', async () => {
+  const kit = await openState(['set', 'get', 'set_has', 'set_members', 'map_get', 'list']);
+  await kit.call('set', { value: ['b', 'a', 'b'] });
+  expect(await kit.value('set_has', { value: 'a' })).toBe(true);
+  expect(await kit.value('set_members')).toEqual(['b', 'a']);
+  expect(await kit.value('get')).toEqual(['b', 'a', 'b']);
+  await kit.call('set', { value: { z: 1, a: 2 } });
+  expect(await kit.value('map_get', { field: 'a' })).toBe(2);
+  expect((await kit.call('get')).content).toBe('{"value":{"z":1,"a":2}}');
+});
+
+test("a counter steps by the operator's own argument", async () => {
+  const kit = await openState(['incr'], { parameters: { type: 'object', properties: { delta: { type: 'integer' } } } });
+  expect([await kit.value('incr', { delta: 5 }), await kit.value('incr')]).toEqual([5, 6]);
+});
+
+test('`get` filters a map as `list` does', async () => {
+  const filter = { op: 'gt', value: 1 };
+  const kit = await openKit({ tools: [...stateTools('user', ['map_set']), ...stateTools('user', ['get'], { filter })] });
+  for (const value of [1, 2]) await kit.call('map_set', { field: `f${value}`, value });
+  expect((await kit.call('get')).data).toEqual({ value: { f2: 2 } });
+});
+
+test.each([
+  [{ filter: { path: 'done', value: true } }, 'narrows only what is read'],
+  [{ key: 'note:{{ id }}' }, 'not a template'],
+])('a delete with %j, which would take more than was meant, does not load', async (more, message) => {
+  expect((await openState(['delete'], more)).failures[0]?.error).toContain(message);
 });

@@ -1,6 +1,6 @@
 import { digest } from '../core/digest.js';
 import { ToolError } from '../core/errors.js';
-import { plainJson } from '../core/json.js';
+import { isRecord, plainJson } from '../core/json.js';
 import { type Collection, type Collections, type Entry, type Owner, SHARED, type Store } from '../core/store.js';
 import { suggest } from '../core/suggest.js';
 import type { ToolContext } from '../core/tool.js';
@@ -41,6 +41,22 @@ export function setKey(member: unknown): string {
   return typeof member === 'string' && member.length <= 100 ? JSON.stringify(member) : digest(plainJson(member));
 }
 
+interface CollectionView {
+  kind: CollectionKind;
+  size: number;
+  get(key: string): Promise<unknown>;
+  entries(): AsyncIterable<Entry<unknown>> | Iterable<Entry<unknown>>;
+}
+
+async function* entriesOf(members: Collection<unknown>): AsyncGenerator<Entry<unknown>> {
+  for (let after: string | undefined; ; ) {
+    const batch = await members.list({ after, limit: MAX_MEMBERS_READ });
+    yield* batch;
+    if (batch.length < MAX_MEMBERS_READ) return;
+    after = batch.at(-1)?.key;
+  }
+}
+
 /** The value under one key, within a transaction. */
 export class StateCell {
   private readonly heads: Collection<Head>;
@@ -72,27 +88,45 @@ export class StateCell {
     return this.heads.delete(this.key);
   }
 
-  /** The collection's head. A JSON list or object that `set` stored becomes a collection; any other kind is an error. */
-  async open(wanted: readonly CollectionKind[]): Promise<Extract<Head, { size: number }>> {
+  /** The collection, to read. A JSON list or object that `set` stored counts as one, and stays as it is. */
+  async view(wanted: readonly CollectionKind[]): Promise<CollectionView> {
     const head = await this.heads.get(this.key);
-    if (!head) return { kind: wanted[0] as CollectionKind, size: 0, appended: 0 };
-    if (head.kind !== 'value' && wanted.includes(head.kind)) return head;
-    const stored = head.kind === 'value' ? head.value : undefined;
-    const kind = wanted.find(
-      (candidate) => typeof stored === 'object' && stored && (candidate === 'map') !== Array.isArray(stored),
-    );
-    if (!kind) {
-      const message = `"${this.key}" holds a ${head.kind}, not a ${wanted.join(' or ')}.`;
-      throw new ToolError('wrong_type', message, 'Use an operation for that kind of value, or delete the key first.');
+    const kind = this.kindOf(head, wanted);
+    if (head?.kind !== 'value') {
+      const { members } = this;
+      return { kind, size: head?.size ?? 0, get: (key) => members.get(key), entries: () => entriesOf(members) };
     }
+    const stored = new Map(
+      Object.entries(head.value as object).map(([key, value]) => [kind === 'set' ? setKey(value) : key, value]),
+    );
+    const entries = (): Entry<unknown>[] => Array.from(stored, ([key, value]) => ({ key, value }));
+    return { kind, size: stored.size, get: async (key) => stored.get(key), entries };
+  }
+
+  private kindOf(head: Head | undefined, wanted: readonly CollectionKind[]): CollectionKind {
+    const fits = (kind: CollectionKind): boolean => {
+      if (head?.kind !== 'value') return !head || head.kind === kind;
+      return kind === 'map' ? isRecord(head.value) : Array.isArray(head.value);
+    };
+    const kind = wanted.find(fits);
+    if (kind) return kind;
+    const message = `"${this.key}" holds a ${head?.kind}, not a ${wanted.join(' or ')}.`;
+    throw new ToolError('wrong_type', message, 'Use an operation for that kind of value, or delete the key first.');
+  }
+
+  /** The head of the collection, to change. A JSON list or object that `set` stored becomes a collection. */
+  async open(kind: CollectionKind): Promise<Extract<Head, { size: number }>> {
+    const head = await this.heads.get(this.key);
+    this.kindOf(head, [kind]);
+    if (head?.kind !== 'value') return head ?? { kind, size: 0, appended: 0 };
     await this.heads.set(this.key, { kind, size: 0, appended: 0 });
-    for (const [field, value] of Object.entries(stored as object)) await this.add(kind, value, field);
-    return this.open(wanted);
+    for (const [field, value] of Object.entries(head.value as object)) await this.add(kind, value, field);
+    return this.open(kind);
   }
 
   /** Adds a member, or replaces a map's field. */
   async add(kind: CollectionKind, value: unknown, field = ''): Promise<{ size: number; isNew: boolean }> {
-    const head = await this.open([kind]);
+    const head = await this.open(kind);
     const keys = { list: () => String(head.appended).padStart(16, '0'), set: () => setKey(value), map: () => field };
     const key = keys[kind]();
     const isNew = kind === 'list' || (await this.members.get(key)) === undefined;
@@ -103,7 +137,7 @@ export class StateCell {
   }
 
   async remove(kind: CollectionKind, memberKey: string): Promise<{ size: number; wasThere: boolean }> {
-    const head = await this.open([kind]);
+    const head = await this.open(kind);
     const wasThere = await this.members.delete(memberKey);
     if (wasThere) await this.heads.set(this.key, { ...head, size: head.size - 1 });
     return { size: head.size - Number(wasThere), wasThere };

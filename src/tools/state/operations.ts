@@ -20,7 +20,7 @@ export interface Operation {
 const VALUE = { value: { description: 'Any JSON value.' } };
 const FIELD = { field: { type: 'string' } };
 const STEP = { by: { type: 'number', description: 'Default 1.' } };
-const WINDOW = {
+export const WINDOW = {
   limit: { type: 'integer', minimum: 1, maximum: MAX_MEMBERS_READ },
   offset: { type: 'integer', minimum: 0 },
 };
@@ -45,21 +45,14 @@ const counter = (summary: string, isDown: boolean): Operation => ({
   effect: 'write',
   properties: STEP,
   async run(cell, args) {
-    const step = (args.by ?? args.amount ?? args.value ?? 1) as number | bigint;
+    const { by: step = 1 } = args;
+    if (typeof step !== 'number' && typeof step !== 'bigint')
+      throw new ToolError('invalid_arguments', 'The step must be a number.', 'Give one, or leave it out for 1.');
     const value = add(cell, (await cell.read())?.value ?? 0, isDown ? -step : step);
     await cell.write(value);
     return { value };
   },
 });
-
-async function* membersOf(cell: StateCell): AsyncGenerator<Entry<unknown>> {
-  for (let after: string | undefined; ; ) {
-    const batch = await cell.members.list({ after, limit: MAX_MEMBERS_READ });
-    yield* batch;
-    if (batch.length < MAX_MEMBERS_READ) return;
-    after = batch.at(-1)?.key;
-  }
-}
 
 const listing = (summary: string, kinds: CollectionKind[]): Operation => ({
   summary,
@@ -67,10 +60,10 @@ const listing = (summary: string, kinds: CollectionKind[]): Operation => ({
   properties: WINDOW,
   async run(cell, args, matches) {
     const { limit = MAX_MEMBERS_READ, offset = 0 } = args as { limit?: number; offset?: number };
-    const { kind, size } = await cell.open(kinds);
+    const { kind, size, entries } = await cell.view(kinds);
     const found: Entry<unknown>[] = [];
     let matched = 0;
-    for await (const member of membersOf(cell)) {
+    for await (const member of entries()) {
       if (!matches(member.value) || matched++ < offset) continue;
       if (found.length === limit)
         return { value: assemble(kind, found), size, has_more: true, next_offset: offset + limit };
@@ -80,6 +73,8 @@ const listing = (summary: string, kinds: CollectionKind[]): Operation => ({
   },
 });
 
+const ITEMS = listing('Reads the items.', ['list', 'set', 'map']);
+
 /** The operations on one key. `keys` is the one that works on a whole scope. */
 export const OPERATIONS = {
   get: {
@@ -88,8 +83,8 @@ export const OPERATIONS = {
     async run(cell, _args, matches) {
       const stored = await cell.read();
       if (!stored) return { value: null, found: false };
-      const value = Array.isArray(stored.value) ? stored.value.filter(matches) : stored.value;
-      return (stored.size ?? 0) > MAX_MEMBERS_READ ? { value, size: stored.size, has_more: true } : { value };
+      if (stored.size !== undefined) return ITEMS.run(cell, {}, matches);
+      return { value: Array.isArray(stored.value) ? stored.value.filter(matches) : stored.value };
     },
   },
   set: {
@@ -116,12 +111,12 @@ export const OPERATIONS = {
     required: ['value'],
     run: async (cell, { value }) => ({ value, size: (await cell.add('list', value)).size }),
   },
-  list: listing('Reads the items.', ['list', 'set', 'map']),
+  list: ITEMS,
   pop: {
     summary: 'Takes the last item off a list.',
     effect: 'destructive',
     async run(cell) {
-      await cell.open(['list']);
+      await cell.open('list');
       const [last] = await cell.members.list({ reverse: true, limit: 1 });
       return last
         ? { value: last.value, size: (await cell.remove('list', last.key)).size }
@@ -151,8 +146,8 @@ export const OPERATIONS = {
     properties: VALUE,
     required: ['value'],
     async run(cell, { value }) {
-      await cell.open(['set']);
-      return { value: (await cell.members.get(setKey(value))) !== undefined };
+      const members = await cell.view(['set']);
+      return { value: (await members.get(setKey(value))) !== undefined };
     },
   },
   set_members: listing('Reads the members of a set.', ['set']),
@@ -169,8 +164,7 @@ export const OPERATIONS = {
     properties: FIELD,
     required: ['field'],
     async run(cell, { field }) {
-      await cell.open(['map']);
-      const value = await cell.members.get(String(field));
+      const value = await (await cell.view(['map'])).get(String(field));
       return value === undefined ? { value: null, found: false } : { value };
     },
   },
