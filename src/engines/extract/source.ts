@@ -1,5 +1,6 @@
+import { parse as parseSelector } from 'css-what';
 import { outside } from '../../core/content.js';
-import { ToolError } from '../../core/errors.js';
+import { ConfigMistake, type KeyPath, messageOf, ToolError } from '../../core/errors.js';
 import { withRegexLimit } from '../../core/time-limit.js';
 import type { HttpResponse } from '../net/http.js';
 import { textOf } from '../net/response.js';
@@ -22,9 +23,18 @@ function required(value: unknown, what: string, detail = ''): unknown {
   });
 }
 
+function checkSelector(selector: string | undefined, path: KeyPath): void {
+  try {
+    parseSelector(selector ?? '');
+  } catch (error) {
+    throw new ConfigMistake(path, `The selector "${selector}" is not valid: ${messageOf(error).trim()}.`, 'Use CSS.');
+  }
+}
+
 function compileHtmlFields(fields: HtmlFields, key: string, locale: string | undefined): HtmlField[] {
   return Object.entries(fields).map(([name, given]) => {
     const field = typeof given === 'string' ? { selector: given, attr: 'text' } : given;
+    checkSelector(field.selector, ['source', key, name]);
     const missing = `nothing matches ${field.selector ?? 'the record'}${field.attr === 'text' ? '' : ` with ${field.attr}`}`;
     const finish = compileFinish(name, missing, field, locale, ['source', key, name]);
     return {
@@ -67,6 +77,7 @@ export function compilePageSource(source: PageSource, locale: string | undefined
         );
       };
     case 'html': {
+      checkSelector(source.selector, ['source', 'selector']);
       const fields = compileHtmlFields(source.fields, 'fields', locale);
       const compiled = {
         selector: source.selector,

@@ -3,11 +3,11 @@ import { ExactNumber, isRecord, parseExactJson, stringifyJson, toText } from '..
 import { suggest } from '../../core/suggest.js';
 import { type MimePart, readMessage } from '../mail/read.js';
 import { readDate } from '../values/dates.js';
-import { localeSchema } from '../values/locale.js';
 import { readNumber } from '../values/numbers.js';
 import { parsePointer, valueAt } from '../values/pointer.js';
 import { Unreadable } from '../values/unreadable.js';
 import { stripHtml } from './html-text.js';
+import { count, localeOf, needed, option, pattern, refuseUnusedArgument } from './transform-arguments.js';
 
 /** What extraction knows of the reply that it reads. */
 export interface Surroundings {
@@ -49,35 +49,6 @@ const ofList =
   (change: (items: unknown[]) => unknown): Transform =>
   (value) =>
     change(Array.isArray(value) ? value : [value]);
-
-/** An argument in its long form `{name: x}`, as a list in order, or alone as the first. */
-function option(argument: unknown, index: number, ...names: string[]): unknown {
-  if (isRecord(argument)) return names.map((name) => argument[name]).find((value) => value !== undefined);
-  return Array.isArray(argument) ? argument[index] : index === 0 ? (argument ?? undefined) : undefined;
-}
-
-function needed(value: unknown, example: string): string {
-  if (value === undefined || value === null) throw new Error(`it needs an argument, as in ${example}`);
-  return toText(value);
-}
-
-function count(argument: unknown, name: string): number {
-  if (!Number.isInteger(argument) || (argument as number) < 0)
-    throw new Error(`it needs a count, as in { ${name}: 5 }`);
-  return argument as number;
-}
-
-function localeOf(argument: unknown, inherited: string | undefined): string | undefined {
-  const own = option(argument, 0, 'locale');
-  if (own !== undefined && !localeSchema.safeParse(own).success)
-    throw new Error('its `locale` must be a language tag such as en-US or de');
-  return (own as string | undefined) ?? inherited;
-}
-
-function pattern(source: string, flags = ''): RegExp {
-  const [, inline = '', rest = source] = /^\(\?([ims]+)\)(.*)$/s.exec(source) ?? [];
-  return new RegExp(rest.replaceAll('(?P<', '(?<'), flags + inline + (/\\p\{/.test(rest) ? 'u' : ''));
-}
 
 const numeric =
   (finish: (number: number | ExactNumber) => unknown): Maker =>
@@ -150,7 +121,7 @@ const MAKERS: Readonly<Record<string, Maker>> = {
     ofList((items) => items.map(toText).join(toText(option(argument, 0, 'separator', 'sep') ?? ', '))),
   replace(argument) {
     const regex = isRecord(argument) && argument.regex !== undefined ? pattern(toText(argument.regex), 'g') : undefined;
-    const from = regex ?? needed(option(argument, 0, 'from', 'pattern', 'old'), '{ replace: [old, new] }');
+    const from = regex ?? needed(option(argument, 0, 'from', 'old'), '{ replace: [old, new] }');
     const to = toText(option(argument, 1, 'to', 'with', 'new'));
     return ofText((text) => (regex ? text.replace(regex, to) : text.replaceAll(from, () => to)));
   },
@@ -215,6 +186,7 @@ export function compileTransform(
   const make = Object.hasOwn(MAKERS, name.toLowerCase()) ? MAKERS[name.toLowerCase()] : undefined;
   if (!make) throw new ConfigMistake(path, `There is no transform "${name}".`, suggest(name, Object.keys(MAKERS)));
   try {
+    refuseUnusedArgument(name.toLowerCase(), argument);
     return make(argument, locale);
   } catch (error) {
     throw new ConfigMistake(path, `\`${name}\` cannot be used: ${messageOf(error)}.`);
