@@ -1,16 +1,15 @@
 import { readFileSync } from 'node:fs';
 import {
   CORE_SCHEMA,
-  defineScalarTag,
   EVENT_ID,
   type Event,
   getScalarValue,
-  intCoreTag,
   loadAll,
   mergeTag,
   parseEvents,
 } from 'js-yaml';
 import { codeOf, type KeyPath, messageOf } from '../core/errors.js';
+import { exactDecimal, exactInteger, MAY_HOLD_EXACT_DECIMAL, withSettledDecimals } from './yaml-numbers.js';
 
 const MAX_FILE_BYTES = 64 * 1024 * 1024;
 const MAX_EXPANDED_NODES = 2_000_000;
@@ -26,18 +25,8 @@ export class YamlFault extends Error {
   }
 }
 
-/** An id keeps all its digits, and a postal code its leading zero. */
-const exactInteger = defineScalarTag<unknown>(intCoreTag.tagName, {
-  ...intCoreTag,
-  resolve(source, isExplicit, tagName) {
-    if (/^0\d+$/.test(source)) return source;
-    return /^-?\d{16,}$/.test(source) && !Number.isSafeInteger(Number(source))
-      ? BigInt(source)
-      : intCoreTag.resolve(source, isExplicit, tagName);
-  },
-});
+const schema = CORE_SCHEMA.withTags(exactInteger, exactDecimal, mergeTag);
 
-const schema = CORE_SCHEMA.withTags(exactInteger, mergeTag);
 
 /** Aliases share one object, so a short file can stand for billions of nodes. */
 function refuseAliasBomb(documents: unknown[]): void {
@@ -59,6 +48,8 @@ function hintForSyntax(line: string): string {
   if (UNQUOTED_TEMPLATE.test(line)) return 'Put quotes around a value that starts with a template tag.';
   if (/^\s*\t/.test(line)) return 'Indent with spaces, not tabs.';
   if (/\}\s+then:/.test(line)) return 'Put `then:` on a line of its own, under `when:`.';
+  if (line.startsWith('```')) return 'Remove the Markdown fence lines around the YAML.';
+  if (line.includes('\u00a0')) return 'Replace the no-break spaces in this line with plain ones.';
   return 'Check the indentation, and put quotes around text that holds ": ".';
 }
 
@@ -72,15 +63,18 @@ export function parseYaml(text: string): unknown[] {
     // An unquoted template reads as a map inside a key, which is found too late for the parser to say where.
     const unquoted = reason?.includes('complex keys') ? lines.findIndex((line) => UNQUOTED_TEMPLATE.test(line)) : -1;
     const index = unquoted >= 0 ? unquoted : mark?.line;
-    const hint = hintForSyntax(lines[index ?? -1] ?? '');
+    // A no-break space after a key makes the line plain text, and the parser stumbles only on the next.
+    const pasted = lines.findIndex((line, at) => at <= (index ?? -1) && /^[\w -]*:?\u00a0/.test(line));
+    const at = pasted >= 0 ? pasted : index;
+    const hint = hintForSyntax(lines[at ?? -1] ?? '');
     throw new YamlFault(
       `Invalid YAML: ${reason ?? messageOf(error)}.`,
       hint,
-      index === undefined ? undefined : index + 1,
+      at === undefined ? undefined : at + 1,
     );
   }
   if (text.includes('*')) refuseAliasBomb(documents);
-  return documents;
+  return MAY_HOLD_EXACT_DECIMAL.test(text) ? documents.map((document) => withSettledDecimals(document)) : documents;
 }
 
 export function readYamlText(file: string): string {

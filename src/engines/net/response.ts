@@ -11,8 +11,10 @@ const MAX_EXCERPT_CHARS = 1000;
 export async function textOf(response: Pick<HttpResponse, 'headers' | 'body'>): Promise<string> {
   const { decodeBuffer } = await import('encoding-sniffer');
   const label = /charset\s*=\s*"?([^\s";]+)/i.exec(headerOf(response, 'content-type') ?? '')?.[1];
+  // A `<meta>` inside a JSON string describes some other page.
+  const isJson = /^\s*[[{]/.test(response.body.toString('latin1', 0, 64));
   return decodeBuffer(response.body, {
-    transportLayerEncodingLabel: label,
+    transportLayerEncodingLabel: label ?? (isJson ? 'utf-8' : undefined),
     defaultEncoding: 'utf-8',
     maxBytes: 16_384,
   });
@@ -20,7 +22,10 @@ export async function textOf(response: Pick<HttpResponse, 'headers' | 'body'>): 
 
 /** The start of a reply, for an error's detail. It ends between words, since half of a secret would not be redacted. */
 export function excerptOf(text: string): string {
-  const plain = text.slice(0, 50_000).replace(/<(script|style)\b.*?<\/\1>|<[a-z!/][^<>]*>/gis, ' ');
+  const start = text.slice(0, 50_000);
+  // In JSON, "expected <string>" is no tag. In XML, the tags say what each value is.
+  const isPage = !/^\s*[[{]/.test(start) && /<(?:!doctype html|html|body|h1|p|div)\b/i.test(start);
+  const plain = isPage ? start.replace(/<(script|style)\b.*?<\/\1>|<[a-z!/][^<>]*>/gis, ' ') : start;
   const words = plain.replace(/\s+/g, ' ').trim();
   return words.length <= MAX_EXCERPT_CHARS ? words : `${clip(words, MAX_EXCERPT_CHARS).replace(/[^\s",]*$/, '')}…`;
 }

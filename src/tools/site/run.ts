@@ -136,9 +136,9 @@ class SiteCall implements Surroundings {
 
   private async readFile(render: Render<LocalFile>): Promise<unknown> {
     const file = await this.scope.settle(() => render(this.scope));
-    const text = new TextDecoder().decode(await readLocalFile(file));
+    const bytes = await readLocalFile(file);
     try {
-      return parseExactJson(text);
+      return parseExactJson(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
     } catch (error) {
       throw new ToolError(
         'bad_file',
