@@ -1,5 +1,5 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { coerce, withoutBigInts } from './coerce.js';
+import { coerce, withLinkedReferences, withoutBigInts } from './coerce.js';
 import { clip } from './content.js';
 import { messageOf, ToolError } from './errors.js';
 import { checkDepth, isRecord, stringifyJson } from './json.js';
@@ -85,12 +85,15 @@ function refuseRoundedIntegers(args: Arguments, { properties }: JsonSchema): voi
 /** Coerces and validates the arguments of one schema. */
 export class ArgumentReader {
   private readonly hasPatterns: boolean;
+  private readonly linked: JsonSchema;
 
   constructor(
     private readonly schema: JsonSchema,
     private readonly validate: ValidateFunction,
   ) {
-    this.hasPatterns = stringifyJson(schema).includes('"pattern');
+    const text = stringifyJson(schema);
+    this.hasPatterns = text.includes('"pattern');
+    this.linked = text.includes('"$ref"') ? withLinkedReferences(schema) : schema;
   }
 
   static async compile(schema: JsonSchema): Promise<ArgumentReader> {
@@ -111,7 +114,7 @@ export class ArgumentReader {
     } catch (error) {
       throw invalid(`The arguments were refused: ${messageOf(error)}.`, 'Send a flatter value.');
     }
-    const args = coerce((argumentAliases ? respelled(given, this.schema, argumentAliases) : given) ?? {}, this.schema);
+    const args = coerce((argumentAliases ? respelled(given, this.schema, argumentAliases) : given) ?? {}, this.linked);
     if (!isRecord(args)) throw invalid('The arguments must be a JSON object.', signature(this.schema));
     for (const name of ignoredArguments ?? []) if (name in args) delete args[name];
     dropOrRefuseUnknown(args, this.schema);

@@ -1,4 +1,4 @@
-import { ExactNumber, isRecord, mapLeaves, parseExactJson } from './json.js';
+import { ExactNumber, isRecord, mapLeaves, parseExactJson, stringifyJson } from './json.js';
 import type { JsonSchema } from './tool.js';
 
 const NUMERIC = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
@@ -101,6 +101,21 @@ export function coerce(value: unknown, schema: JsonSchema): unknown {
   if (isRecord(converted)) return coerceMembers(converted, schema.properties ? schema : shapeFor('object'));
   if (converted instanceof ExactNumber) return numberFrom(converted.text);
   return typeof converted === 'string' && schema.enum ? inEnumCase(converted, schema.enum) : converted;
+}
+
+/** A copy of `root` in which each local `$ref` has the keywords of its target, for `coerce`. It may be cyclic. */
+export function withLinkedReferences(root: JsonSchema): JsonSchema {
+  const references: JsonSchema[] = [];
+  const copy: JsonSchema = JSON.parse(stringifyJson(root), (_key, node) => {
+    if (typeof node?.$ref === 'string' && node.$ref.startsWith('#')) references.push(node);
+    return node;
+  });
+  for (const node of references) {
+    const keys = String(node.$ref).split('/').slice(1);
+    const target = keys.reduce<unknown>((parent, key) => (isRecord(parent) ? parent[key] : undefined), copy);
+    if (isRecord(target)) Object.assign(node, { ...target, ...node });
+  }
+  return copy;
 }
 
 /** The validator knows no `bigint`, so it is shown the nearest number. */

@@ -2,17 +2,19 @@ import { ConfigMistake, type KeyPath } from '../core/errors.js';
 import { isRecord, plainJson } from '../core/json.js';
 import { suggest } from '../core/suggest.js';
 import type { JsonSchema, Tool } from '../core/tool.js';
+import { withValueAt } from '../engines/values/pointer.js';
 
 const TOOL_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 /** Clients put a prefix such as `mcp__toolrig__` before the name, within the same 64 characters. */
 const COMFORTABLE_NAME_LENGTH = 50;
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
 const COMBINATORS = ['anyOf', 'oneOf', 'allOf'];
+const SCHEMA_HOLDERS = ['properties', '$defs', 'definitions', ...COMBINATORS];
 const ANY_ITEM: JsonSchema = { anyOf: ['string', 'number', 'boolean', 'object'].map((type) => ({ type })) };
 
 type Warn = (key: KeyPath, message: string) => void;
 
-function checkedSchema(schema: unknown, path: KeyPath, warn: Warn): JsonSchema {
+function checkSchema(schema: unknown, path: KeyPath): void {
   if (!isRecord(schema)) throw new ConfigMistake(path, 'Must be a JSON Schema, such as { type: string }.');
   const { type, properties, required, items } = schema as JsonSchema;
   const types = Array.isArray(type) ? type : [type ?? 'object'];
@@ -30,31 +32,42 @@ function checkedSchema(schema: unknown, path: KeyPath, warn: Warn): JsonSchema {
       'For example: required: [id].',
     );
   }
-  const checked: JsonSchema = { ...schema };
-  if (isRecord(properties)) {
-    const members = Object.entries(properties).map(([name, member]) => [
-      name,
-      checkedSchema(member, [...path, 'properties', name], warn),
-    ]);
-    checked.properties = Object.fromEntries(members);
+  for (const [name, member] of Object.entries(isRecord(properties) ? properties : {}))
+    checkSchema(member, [...path, 'properties', name]);
+  if (isRecord(items)) checkSchema(items, [...path, 'items']);
+}
+
+/** The schema with typed `items` in every array, at any depth. It is the same object if none lacked them. */
+function withTypedItems(schema: JsonSchema, path: KeyPath, warn: Warn): JsonSchema {
+  let result = schema;
+  const typed = (member: unknown, ...keys: KeyPath): unknown =>
+    isRecord(member) ? withTypedItems(member, [...path, ...keys], warn) : member;
+  for (const [keyword, value] of Object.entries(schema)) {
+    if (keyword === 'items' || keyword === 'additionalProperties') {
+      const next = typed(value, keyword);
+      if (next !== value) result = { ...result, [keyword]: next };
+    } else if (SCHEMA_HOLDERS.includes(keyword) && typeof value === 'object' && value) {
+      for (const [key, member] of Object.entries(value)) {
+        const at = Array.isArray(value) ? Number(key) : key;
+        const next = typed(member, keyword, at);
+        if (next !== member) result = withValueAt(result, [keyword, at], next) as JsonSchema;
+      }
+    }
   }
-  if (isRecord(items) && Object.keys(items).length > 0) checked.items = checkedSchema(items, [...path, 'items'], warn);
-  else if (types.includes('array') && !schema.prefixItems) {
-    warn(
-      path,
-      'Some clients refuse an array with no typed `items`, so it is published as a list of text, numbers, booleans or objects.',
-    );
-    checked.items = ANY_ITEM;
-  }
-  return checked;
+  const hasItems = isRecord(schema.items) && Object.keys(schema.items).length > 0;
+  if (hasItems || schema.prefixItems || ![schema.type].flat().includes('array')) return result;
+  warn(
+    path,
+    'Some clients refuse an array with no typed `items`, so it is published as a list of text, numbers, booleans or objects.',
+  );
+  return { ...result, items: ANY_ITEM };
 }
 
 /** Clients refuse either-or rules at the top of a schema, so those are enforced but not published. */
-function withPlainRoot(schema: JsonSchema): Pick<Tool, 'inputSchema' | 'enforcedSchema'> {
+function withoutCombinators(schema: JsonSchema): JsonSchema {
   const { anyOf = [], oneOf = [], allOf = [], ...root } = schema;
   const branches = [anyOf, oneOf, allOf].flat() as JsonSchema[];
-  const properties = Object.assign({}, ...branches.map((branch) => branch.properties), root.properties);
-  return { inputSchema: { ...root, properties }, enforcedSchema: { ...schema, properties } };
+  return { ...root, properties: Object.assign({}, ...branches.map((branch) => branch.properties), root.properties) };
 }
 
 /** The tool with a name and a schema that every client takes. Throws a `ConfigMistake` where that cannot be. */
@@ -77,8 +90,12 @@ export function publishable(tool: Tool, warn: Warn): Tool {
   );
   if (stray)
     throw new ConfigMistake(['parameters', stray[0]], 'This looks like an argument.', 'Put it under `properties`.');
-  const checked = plainJson(checkedSchema(schema, ['parameters'], warn)) as JsonSchema;
-  // A schema that names its dialect is published as written.
+  checkSchema(schema, ['parameters']);
+  const written = plainJson(schema) as JsonSchema;
+  // A schema that names its dialect keeps its rules.
   const isPlain = '$schema' in schema || !COMBINATORS.some((keyword) => keyword in schema);
-  return isPlain ? { ...tool, inputSchema: checked } : { ...tool, ...withPlainRoot(checked) };
+  const root = isPlain ? written : withoutCombinators(written);
+  const inputSchema = withTypedItems(root, ['parameters'], warn);
+  if (inputSchema === written) return { ...tool, inputSchema };
+  return { ...tool, inputSchema, enforcedSchema: tool.enforcedSchema ?? { ...written, properties: root.properties } };
 }
