@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readNumber } from '../../src/engines/values/numbers.js';
-import { loadError } from './tool.js';
+import { loadError, restTool } from './tool.js';
 
 const fetch = { url: 'https://shop.example.com' };
 
@@ -21,4 +21,10 @@ test('a broken selector is found at load', async () => {
 
 test.each(['1,5 Mio. €', '1.2 k', '3 lakh', '2 миллиона', '$4 Billion'])('%s is not read as its bare figure', (text) => {
   expect(() => readNumber(text)).toThrow('abbreviated');
+});
+
+test('a parameter named `input` is told from all the arguments', async () => {
+  const parameters = { type: 'object', properties: { input: { type: 'string' } } };
+  const { kit } = await restTool({ parameters, fetch: { ...fetch, query: { q: '{{ input }}' } } });
+  expect(kit.warnings).toEqual([expect.stringContaining('write `input.input`')]);
 });

@@ -259,3 +259,10 @@ describe('what is kept for each user', () => {
     expect((await call({ to: 'me' }, { user: 'b' })).data).toEqual({ cookie: null });
   });
 });
+
+test('an error that came with a good status is not cached', async () => {
+  const replies = [{ error: 'busy' }, { value: 1 }];
+  const { origin } = await startUpstream(() => replies.shift());
+  const call = await restTool({ fetch: { url: origin, cache_ttl_secs: 60, fail_when: ['/error'] } });
+  expect([(await call()).success, (await call()).data]).toEqual([false, { value: 1 }]);
+});

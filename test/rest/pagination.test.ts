@@ -127,3 +127,14 @@ test('Link headers with commas and several relations', () => {
   expect(nextInLinkHeader('<a?x=1,2>; title="rel=next, or"; rel=prev, <b?x=1,2>; REL="last next"')).toBe('b?x=1,2');
   expect(nextInLinkHeader('<a>; rel="next-archive"')).toBeUndefined();
 });
+
+test('numbered pages end at a 404, within a call and at the start of the next', async () => {
+  const { origin } = await startUpstream(({ query }, response) => {
+    const page = Number(query.get('page'));
+    if (page > 2) response.statusCode = 404;
+    return [page];
+  });
+  const call = await restTool({ fetch: { url: origin }, pagination: { style: 'page' } });
+  expect(await call()).toMatchObject({ success: true, data: { items: [1, 2], page_info: { has_more: false } } });
+  expect(await call({ page_token: '3' })).toMatchObject({ success: true, data: { items: [] } });
+});

@@ -68,6 +68,13 @@ function isLastCounted(pager: Pager, page: Page, cursor: string | undefined, lon
   return total === undefined ? page.items.length < longest : before + page.items.length >= total;
 }
 
+/** Sites that number their pages, and say nothing else of the end, answer the one after the last with a 404. */
+function isPastLastPage({ style, config }: Pager, { cursor, skip }: Position, error: ToolError): boolean {
+  const knowsEnd = config.total_field !== undefined || config.has_more_field !== undefined;
+  const isLaterPage = style.name === 'page' && cursor !== undefined && skip === 0;
+  return isLaterPage && !knowsEnd && error.extras.metadata?.status === 404;
+}
+
 /** Follows pages up to the limits. The next call, given `next_token`, goes on with the very next item. */
 export async function paginate(pager: Pager, pageToken: string | undefined): Promise<Listing> {
   const { config, style, links } = pager;
@@ -91,7 +98,13 @@ export async function paginate(pager: Pager, pageToken: string | undefined): Pro
     try {
       page = await fetchPage(pager, cursor);
     } catch (error) {
-      if (!(error instanceof ToolError) || fetched === 0) throw error;
+      if (!(error instanceof ToolError)) throw error;
+      if (isPastLastPage(pager, here, error)) {
+        pager.warn(`Page ${cursor} answered HTTP 404, which was read as the end of the listing.`);
+        at = undefined;
+        break;
+      }
+      if (fetched === 0) throw error;
       const listing = await listingOf(pager, items, total, at);
       const hint = `The ${items.length} items before it are below; go on with page_token "${listing.page_info.next_token}".`;
       throw new PartialListing(error, hint, listing);

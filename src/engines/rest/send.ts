@@ -74,15 +74,16 @@ export class Sender {
     const grant = this.account?.grant ?? (plan.tokenRequest && (await this.grantSource(plan.tokenRequest)));
     if (plan.config.cookies) await this.attachCookies(request, grant);
     const ttlMs = isWrite || runtime.use(net).interceptor ? 0 : (plan.config.cache_ttl_secs ?? 0) * 1000;
-    const send = (): Promise<HttpResponse> => (grant ? this.sendWithToken(request, grant) : this.sendSigned(request));
-    const response = await (ttlMs > 0
-      ? cached(runtime, request, { user, ttlMs, credential: grant?.key }, send)
-      : send());
-    // The write has happened, whether or not the store is up.
-    if (isWrite) await forgetCached(runtime, user, request.url).catch(() => undefined);
-    if (response.status >= (plan.config.follow_redirects === false ? 400 : 300)) await requireOk(response, isWrite);
-    if (plan.config.fail_when || plan.config.retry_when) refuseHiddenFailure(plan.config, response);
-    return response;
+    // It throws inside the cache, so that an error which came with a good status is not kept.
+    const send = async (): Promise<HttpResponse> => {
+      const response = await (grant ? this.sendWithToken(request, grant) : this.sendSigned(request));
+      // The write has happened, whether or not the store is up.
+      if (isWrite) await forgetCached(runtime, user, request.url).catch(() => undefined);
+      if (response.status >= (plan.config.follow_redirects === false ? 400 : 300)) await requireOk(response, isWrite);
+      if (plan.config.fail_when || plan.config.retry_when) refuseHiddenFailure(plan.config, response);
+      return response;
+    };
+    return ttlMs > 0 ? cached(runtime, request, { user, ttlMs, credential: grant?.key }, send) : send();
   }
 
   /** A host that `allow_hosts` names in full is written in the config, and so trusted like any other there. */

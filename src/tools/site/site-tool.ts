@@ -103,6 +103,8 @@ function warnOfUnknownVariables(templates: Templates, { declared, warn }: KindHo
       const name = plain?.path?.[plain.path[0] === 'input' ? 1 : 0];
       if (name && !known.includes(name) && !PROVIDED.includes(name))
         warn(path, `There is no parameter "${name}". ${suggest(name, known)}`);
+      if (plain?.path?.join() === 'input' && known.includes('input'))
+        warn(path, '`input` is all the arguments. For the one of that name, write `input.input`.');
     }
   }
 }
