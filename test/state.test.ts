@@ -116,7 +116,9 @@ test("a counter steps by the operator's own argument", async () => {
 
 test('`get` filters a map as `list` does', async () => {
   const filter = { op: 'gt', value: 1 };
-  const kit = await openKit({ tools: [...stateTools('user', ['map_set']), ...stateTools('user', ['get'], { filter })] });
+  const kit = await openKit({
+    tools: [...stateTools('user', ['map_set']), ...stateTools('user', ['get'], { filter })],
+  });
   for (const value of [1, 2]) await kit.call('map_set', { field: `f${value}`, value });
   expect((await kit.call('get')).data).toEqual({ value: { f2: 2 } });
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { parse as parseToml, stringify as stringifyToml } from 'smol-toml';
 import { ConfigError } from '../core/errors.js';
+import { isRecord } from '../core/json.js';
 
 export interface ServerEntry {
   command: string;
@@ -32,6 +33,9 @@ const json = (section: string): ConfigFormat => ({
       throw new Error(
         `${printParseErrorCode(errors[0].error)} on line ${text.slice(0, errors[0].offset).split('\n').length}`,
       );
+    const isObject = (value: unknown): boolean => value === undefined || isRecord(value);
+    if (!isObject(config) || !isObject(config?.[section]))
+      throw new Error(`it must be an object, as must "${section}"`);
     return config?.[section]?.[name];
   },
   withEntry(text, name, entry) {

@@ -1,13 +1,5 @@
 import { readFileSync } from 'node:fs';
-import {
-  CORE_SCHEMA,
-  EVENT_ID,
-  type Event,
-  getScalarValue,
-  loadAll,
-  mergeTag,
-  parseEvents,
-} from 'js-yaml';
+import { CORE_SCHEMA, EVENT_ID, type Event, getScalarValue, loadAll, mergeTag, parseEvents } from 'js-yaml';
 import { codeOf, type KeyPath, messageOf } from '../core/errors.js';
 import { exactDecimal, exactInteger, MAY_HOLD_EXACT_DECIMAL, withSettledDecimals } from './yaml-numbers.js';
 
@@ -26,7 +18,6 @@ export class YamlFault extends Error {
 }
 
 const schema = CORE_SCHEMA.withTags(exactInteger, exactDecimal, mergeTag);
-
 
 /** Aliases share one object, so a short file can stand for billions of nodes. */
 function refuseAliasBomb(documents: unknown[]): void {
@@ -67,11 +58,7 @@ export function parseYaml(text: string): unknown[] {
     const pasted = lines.findIndex((line, at) => at <= (index ?? -1) && /^[\w -]*:?\u00a0/.test(line));
     const at = pasted >= 0 ? pasted : index;
     const hint = hintForSyntax(lines[at ?? -1] ?? '');
-    throw new YamlFault(
-      `Invalid YAML: ${reason ?? messageOf(error)}.`,
-      hint,
-      at === undefined ? undefined : at + 1,
-    );
+    throw new YamlFault(`Invalid YAML: ${reason ?? messageOf(error)}.`, hint, at === undefined ? undefined : at + 1);
   }
   if (text.includes('*')) refuseAliasBomb(documents);
   return MAY_HOLD_EXACT_DECIMAL.test(text) ? documents.map((document) => withSettledDecimals(document)) : documents;

@@ -1,8 +1,9 @@
 import { basename, dirname, parse, resolve } from 'node:path';
-import { ConfigError } from '../core/errors.js';
+import { ConfigError, type ConfigMistake, type KeyPath } from '../core/errors.js';
 import { isRecord } from '../core/json.js';
 import { withAbsolutePaths } from '../engines/browser/settings.js';
 import { mistakesIn, parseConfig } from '../engines/config-schema.js';
+import { valueAt } from '../engines/values/pointer.js';
 import { YamlFault } from '../engines/yaml.js';
 import { type AgentConfig, agentSchema, IGNORED_KEYS } from './agent-schema.js';
 import { type ConfigDocument, type ConfigFiles, isFolder, problemOfFault } from './config-files.js';
@@ -92,6 +93,11 @@ export function readAgentSource(
     agent.browser = withAbsolutePaths(agent.browser, origin.folder);
     return { agent: { ...agent, name: agent.name ?? name }, origin, documents };
   } catch (error) {
-    throw configError(mistakesIn(error).map(({ path, message, hint }) => origin.at(...path).problem(message, hint)));
+    // What the file does not hold came from a flag, and has no line there.
+    const isFromFlag = (path: KeyPath): boolean =>
+      valueAt(known, path.map(String)) === undefined && valueAt(overrides, path.slice(0, 2).map(String)) !== undefined;
+    const problemOf = ({ path, message, hint }: ConfigMistake): Problem =>
+      (isFromFlag(path) ? new Origin(origin.folder) : origin).at(...path).problem(message, hint);
+    throw configError(mistakesIn(error).map(problemOf));
   }
 }

@@ -116,3 +116,14 @@ describe('install', () => {
     expect(await install(home, 'cursor')).toMatchObject({ status: 2, stderr: expect.stringContaining('left alone') });
   });
 });
+
+test.each(['[]', '{"mcpServers":null}'])('install leaves alone a client config of the shape %s', async (text) => {
+  const file = join(folderWith({ 'mcp.json': text }), 'mcp.json');
+  const result = await runCli(['install', 'cursor', '--file', file]);
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('left alone') });
+});
+
+test('a wrong flag is not blamed on the config file', async () => {
+  const { stderr } = await runCli(['list', '-c', configFile('name: a'), '--allow-host', 'http://a']);
+  expect(stderr).toMatch(/^toolrig: network.allow_hosts\[0\]: Must be a host/);
+});

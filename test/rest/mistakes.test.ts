@@ -19,9 +19,12 @@ test('a broken selector is found at load', async () => {
   expect(error).toContain('source.fields.link: The selector "a[href" is not valid');
 });
 
-test.each(['1,5 Mio. €', '1.2 k', '3 lakh', '2 миллиона', '$4 Billion'])('%s is not read as its bare figure', (text) => {
-  expect(() => readNumber(text)).toThrow('abbreviated');
-});
+test.each(['1,5 Mio. €', '1.2 k', '3 lakh', '2 миллиона', '$4 Billion'])(
+  '%s is not read as its bare figure',
+  (text) => {
+    expect(() => readNumber(text)).toThrow('abbreviated');
+  },
+);
 
 test('a parameter named `input` is told from all the arguments', async () => {
   const parameters = { type: 'object', properties: { input: { type: 'string' } } };

@@ -57,4 +57,3 @@ export function pattern(source: string, flags = ''): RegExp {
   const [, inline = '', rest = source] = /^\(\?([ims]+)\)(.*)$/s.exec(source) ?? [];
   return new RegExp(rest.replaceAll('(?P<', '(?<'), flags + inline + (/\\p\{/.test(rest) ? 'u' : ''));
 }
-

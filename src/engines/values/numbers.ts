@@ -6,7 +6,8 @@ const NUMBER = new RegExp(
   String.raw`(?:\d{1,3}(?:[${SPACES}]\d{3}(?!\d))+|\d+|(?<![\p{L}.])(?=\.\d))(?:[.,]\d+)*(?:e[+-]?\d+)?`,
   'giu',
 );
-const MAGNITUDE = /^(?:[kKMB]|\s*(?:k|[bm]n|mln|[mM](?:io|rd)|[tT]housand|(?:[mMbB]|[tT]r)illi\p{L}+|[lL]akhs?|[cC]rores?|(?:тыс|миллион|миллиард)\p{L}*|млн|млрд))(?!\p{L})|^\s*[万亿]/u;
+const MAGNITUDE =
+  /^(?:[kKMB]|\s*(?:k|[bm]n|mln|[mM](?:io|rd)|[tT]housand|(?:[mMbB]|[tT]r)illi\p{L}+|[lL]akhs?|[cC]rores?|(?:тыс|миллион|миллиард)\p{L}*|млн|млрд))(?!\p{L})|^\s*[万亿]/u;
 const MINUS_BEFORE = /(?<![\p{L}\p{N}])[-−–](?:\s*\p{Sc}\s*)?$/u;
 
 function decimalMarkOf(locale: string): string {

@@ -52,7 +52,11 @@ export const stateTool = defineKind({
     if (filter && operation.effect === 'destructive')
       throw new ConfigMistake(['filter'], `A filter narrows only what is read, not what \`${op}\` does.`, 'Remove it.');
     if (key?.includes('{{'))
-      throw new ConfigMistake(['key'], 'A key is not a template.', 'Leave it out, and the model gives a `key` argument.');
+      throw new ConfigMistake(
+        ['key'],
+        'A key is not a template.',
+        'Leave it out, and the model gives a `key` argument.',
+      );
     const ownStep = operation.properties?.by && stepNameIn(declared.parameters?.properties);
     const keyArgument = key === undefined ? { key: { type: 'string' } } : undefined;
     return {
