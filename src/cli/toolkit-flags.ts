@@ -6,6 +6,7 @@ export interface ToolkitFlags extends BrowserFlags {
   config?: string;
   store?: string;
   memory?: string;
+  confirmSubmit?: boolean;
   tools?: string;
   allowPrivate?: boolean;
   allowHost?: string[];
@@ -33,7 +34,8 @@ export function withToolkitFlags(command: Command): Command {
     .option(
       '--memory <where>',
       'keep facts about the user: local, ephemeral or a Qdrant URL (default: TOOLRIG_MEMORY, else off)',
-    );
+    )
+    .option('--confirm-submit', "hold a page's writing requests until a person approves each");
 }
 
 export const configPathOf = (flags: ToolkitFlags): string | undefined =>
@@ -44,6 +46,7 @@ function overridesOf(flags: ToolkitFlags): Record<string, unknown> {
   return {
     profile: flags.tools,
     memory: flags.memory ?? (process.env.TOOLRIG_MEMORY || undefined),
+    confirm_submit: flags.confirmSubmit,
     browser: browserOverrides(flags),
     network: { allow_private: flags.allowPrivate, allow_hosts: flags.allowHost },
   };

@@ -30,6 +30,22 @@ function patternOf(spelling: string): string | RegExp {
   return spelling;
 }
 
+/** A start this long is no coincidence. */
+const TELLING_START = 24;
+
+/** Redacts each `start` in a text, with as much as follows of any of its `rests`. */
+function withoutStarts(text: string, start: string, rests: ReadonlySet<string>): string {
+  const [before = '', ...after] = text.split(start);
+  const sharedLength = (part: string, rest: string): number => {
+    let length = 0;
+    while (length < rest.length && part[length] === rest[length]) length++;
+    return length;
+  };
+  const withoutRest = (part: string): string =>
+    part.slice(Math.max(...[...rests].map((rest) => sharedLength(part, rest))));
+  return [before, ...after.map(withoutRest)].join(REDACTED);
+}
+
 /** Values that must appear in no result, error or log. */
 export class Secrets {
   /** Each secret, and when it was last added. */
@@ -39,6 +55,7 @@ export class Secrets {
   private readonly index = new TextIndex();
   private readonly shortWords = new Set<string>();
   private readonly byUser = new Map<string, Secrets>();
+  private readonly restsByStart = new Map<string, Set<string>>();
 
   /** @param inherited Secrets that are hidden as well: a session's set inherits its user's, and that the toolkit's. */
   constructor(private readonly inherited?: Secrets) {}
@@ -80,10 +97,21 @@ export class Secrets {
     }
   }
 
-  /** As `add`, but a word that is too short for that, such as a given name, is hidden where it stands alone. */
-  addWord(secret: string): void {
-    if (secret.length >= MIN_SECRET_LENGTH) this.add(secret);
-    else if (/^\p{L}{2,}$/u.test(secret)) this.shortWords.add(secret);
+  /** As `add`, for a person's details: a name too short for that is hidden where it stands alone, and a long text also where it was cut short. */
+  addPersonal(secret: string): void {
+    if (/^\p{L}{2,3}$/u.test(secret)) this.shortWords.add(secret);
+    const onOneLine = secret.replace(/\s+/g, ' ').trim();
+    this.add(secret);
+    this.add(onOneLine);
+    if (secret.length <= TELLING_START) return;
+    for (const text of [secret, onOneLine, JSON.stringify(secret).slice(1, -1)]) {
+      const start = text.slice(0, TELLING_START);
+      if (text !== start)
+        this.restsByStart.set(
+          start,
+          (this.restsByStart.get(start) ?? new Set<string>()).add(text.slice(TELLING_START)),
+        );
+    }
   }
 
   private get isEmpty(): boolean {
@@ -94,6 +122,7 @@ export class Secrets {
     let result = this.inherited ? this.inherited.redact(text) : text;
     for (const spelling of this.index.foundIn(result).sort((a, b) => b.length - a.length))
       result = result.replaceAll(patternOf(spelling), REDACTED);
+    for (const [start, rests] of this.restsByStart) result = withoutStarts(result, start, rests);
     if (this.shortWords.size === 0) return result;
     return result.replace(/[\p{L}\p{N}]+/gu, (word) => (this.shortWords.has(word) ? REDACTED : word));
   };

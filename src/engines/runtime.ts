@@ -50,6 +50,11 @@ export class Runtime {
       });
   }
 
+  /** The runtime of the agent that delegates to this one. */
+  get parent(): Runtime | undefined {
+    return this.options.parent;
+  }
+
   /** The engine's instance, made on first use. Its `close`, if it has one, is called when the toolkit closes. */
   use<T extends object>(engine: Engine<T>): T {
     let instance = this.engines.get(engine);

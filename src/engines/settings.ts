@@ -25,6 +25,10 @@ export const settingsShape = {
     .describe("The agent's name, under which its state is kept. Default: the file's name."),
   instructions: z.string().optional().describe('Guidance for the model, also sent to MCP clients.'),
   memory: memorySetting,
+  confirm_submit: z
+    .boolean()
+    .default(false)
+    .describe('Holds each writing request of a page until a person approves it.'),
   network: networkSettings.prefault({}).describe('Which addresses tools may reach.'),
   browser: browserSettings.prefault({}).describe('The browser that all tools share.'),
   storage: storageSettings.prefault({}).describe('Limits on scratch folders.'),

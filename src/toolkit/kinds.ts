@@ -47,6 +47,7 @@ export const BUILTINS: KindTable = {
   stripe: async () => (await import('../tools/packs/packs.js')).stripe,
   shopify: async () => (await import('../tools/packs/packs.js')).shopify,
   linkedin: async () => (await import('../tools/packs/packs.js')).linkedin,
+  forms: async () => (await import('../tools/forms/form-tools.js')).formTools,
   memory: async () => (await import('../tools/memory/memory-tools.js')).memoryTools,
   use_tool: async () => (await import('../tools/discovery/use-tool.js')).useTool,
   search_tools: async () => (await import('../tools/discovery/search-tools.js')).searchTools,

@@ -10,6 +10,7 @@ import { type Session, Sessions } from '../core/session.js';
 import type { CallRecord } from '../core/store.js';
 import type { JsonSchema, Tool } from '../core/tool.js';
 import { isPermitted, matchesNoTool } from '../engines/access/rules.js';
+import { applySubmitGate } from '../engines/forms/gate.js';
 import { resolveHome } from '../engines/home.js';
 import { Runtime } from '../engines/runtime.js';
 import type { Settings } from '../engines/settings.js';
@@ -94,6 +95,7 @@ export class Toolkit {
     this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store, options.onCall);
     this.watcher = options.watch ? new ConfigWatcher(() => void this.reload()) : undefined;
     this.runtime.requestReload = () => void this.reload();
+    applySubmitGate(this.runtime);
     this.announce();
   }
 
@@ -199,6 +201,7 @@ export class Toolkit {
         return false;
       }
       this.runtime.settings = this.loaded.settings;
+      applySubmitGate(this.runtime);
       this.pipeline.catalog = catalogOf(this.loaded);
       this.announce();
       for (const listener of this.reloadListeners) listener();

@@ -15,6 +15,7 @@ const BORROWED: Readonly<Record<string, Group>> = {
   research: 'research',
   search: 'research',
   run: 'research',
+  forms: 'forms',
   memory: 'memory',
 };
 
@@ -49,11 +50,8 @@ export const browser = defineKind({
         (await host.builtin(name)).map((tool) => ({ tool, group: REGROUPED[tool.name] ?? group })),
       ),
     );
-    const isMemoryOn = host.settings.memory !== 'off';
     const unlock = ({ session }: ToolContext, ...groups: Group[]): string => {
-      const names = borrowed
-        .flat()
-        .flatMap(({ tool, group }) => (groups.includes(group) && (group !== 'memory' || isMemoryOn) ? tool.name : []));
+      const names = borrowed.flat().flatMap(({ tool, group }) => (groups.includes(group) ? tool.name : []));
       const added = profile === 'auto' ? session.reveal(names) : [];
       return added.length > 0 ? `New tools: ${added.join(', ')}.` : '';
     };

@@ -1,0 +1,115 @@
+// What Node and the forms page script say to each other. An `id` names an element within one document.
+import type { Obstacle } from '../browser/page-types.js';
+
+/** How a field is set. `direct` has a value but no caret, as a native date or slider. */
+export type FieldKind =
+  'text' | 'direct' | 'calendar' | 'select' | 'radios' | 'checkboxes' | 'checkbox' | 'combobox' | 'slider' | 'file';
+
+export interface Choice {
+  /** For an option of a native select, its index. */
+  id: number;
+  text: string;
+  value: string;
+  /** The `name` of a box in a group. */
+  name?: string;
+  isChosen: boolean;
+  isDisabled: boolean;
+}
+
+export interface PageField {
+  id: number;
+  /** Other elements by whose ref the field may be named. */
+  parts: number[];
+  form: number;
+  kind: FieldKind;
+  /** What to call it, such as `email` or `richtext`. */
+  type: string;
+  label: string;
+  name: string;
+  htmlId: string;
+  placeholder: string;
+  /** The legend or heading that it stands under. */
+  section: string;
+  autocomplete: string;
+  isRequired: boolean;
+  isDisabled: boolean;
+  isReadOnly: boolean;
+  isSecret: boolean;
+  /** Its value came from memory. */
+  isConcealed: boolean;
+  isMultiple: boolean;
+  /** A text field that may offer suggestions, though it does not say so in ARIA. */
+  maySuggest: boolean;
+  /** A list whose options are always on show. */
+  isInline: boolean;
+  /** The text, or the text of each choice made. Empty for an empty field. */
+  values: string[];
+  /** It shows a value while the hidden input behind it has none. */
+  isHollow: boolean;
+  options?: Choice[];
+  /** What the page says is wrong with it. */
+  error?: string;
+  /** Why the browser would not submit it. */
+  violation?: string;
+  /** Grows whenever someone works in the field. */
+  edits: number;
+}
+
+export interface PageButton {
+  id: number;
+  text: string;
+  /** It submits a `<form>` by itself. */
+  isNative: boolean;
+  isDisabled: boolean;
+}
+
+export interface PageForm {
+  id: number;
+  name: string;
+  isNative: boolean;
+  /** A search box, or a form in the page's header or footer. */
+  isIncidental: boolean;
+  buttons: PageButton[];
+}
+
+export interface PageMessage {
+  text: string;
+  /** `alert` is a message that its markup calls neither good nor bad. */
+  tone: 'error' | 'alert' | 'success';
+}
+
+export interface PageForms {
+  url: string;
+  forms: PageForm[];
+  fields: PageField[];
+  messages: PageMessage[];
+}
+
+export interface Popup {
+  options: Choice[];
+  isOpen: boolean;
+  isMultiple: boolean;
+  /** The input that filters the options. */
+  search?: number;
+  /** What the widget shows as chosen. */
+  values: string[];
+}
+
+export interface FormsPageApi {
+  read(): PageForms;
+  /** Scrolls to a control and focuses it, unless it is gone, disabled or under another layer. */
+  reach(id: number): Obstacle | { isReached: true };
+  blur(): void;
+  /** The events of a click, for parts of a widget. Their effect is always read back. */
+  press(id: number): void;
+  /** False, with nothing changed, if the select no longer has these options. */
+  selectOptions(id: number, options: Choice[]): boolean;
+  /** Notes which lists and calendars are showing already, so that a widget's own can be told from them. */
+  noteLists(): void;
+  popup(id: number): Popup;
+  /** Clicks through a date picker. `time` is HH:MM or empty. */
+  pickDate(id: number, day: string, time: string): Promise<'picked' | 'unavailable' | 'no-calendar'>;
+  sliderValue(id: number): number;
+  /** Keeps the field's value out of snapshots. */
+  conceal(id: number): void;
+}

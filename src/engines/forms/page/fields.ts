@@ -1,0 +1,272 @@
+import {
+  isChecked,
+  isDisabled,
+  isEditingHost,
+  isReadOnly,
+  isSecretField,
+  isUsableThoughHidden,
+  labelsOf,
+  liveValue,
+  nameOf,
+  optionText,
+} from '../../browser/page/names.js';
+import { idOf } from '../../browser/page/registry.js';
+import { closest, deepQuery, focusedElement, isWithin, parentOf } from '../../browser/page/tree.js';
+import { isVisible, squeeze, visibleText } from '../../browser/page/visibility.js';
+import type { Choice, FieldKind, PageField } from '../page-types.js';
+import { errorOf } from './messages.js';
+import { type Owners, TOOLBAR } from './owners.js';
+import { backingOf, chosenIn, frameOf, WIDGET, widgetValues, wrappersOf } from './widgets.js';
+
+const RADIO = 'input[type=radio],[role=radio]';
+const CHECKBOX = 'input[type=checkbox],[role=checkbox],[role=switch]';
+const NATIVE = 'input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),textarea,select';
+const FIELD = `${NATIVE},[contenteditable],[role=slider],[role=listbox],${RADIO},${CHECKBOX},${WIDGET}`;
+const HEADING = 'h2,h3,h4,h5,h6,[role=heading]';
+const PICKER = /flatpickr|date-?picker|calendar/i;
+const SUGGESTER = /auto-?(?:complete|suggest)|typeahead/i;
+
+export const concealed = new WeakSet<Element>();
+const edits = new WeakMap<EventTarget, number>();
+
+/** A script that sets a field does not focus it first. A person does, and so do the tools that act on a page. */
+function countEdit({ currentTarget }: Event): void {
+  if (currentTarget instanceof Element && isWithin(focusedElement(), currentTarget))
+    edits.set(currentTarget, (edits.get(currentTarget) ?? 0) + 1);
+}
+
+function editsOf(element: Element): number {
+  for (const type of element.matches(WIDGET) ? ['focusin', 'input'] : ['input', 'change'])
+    element.addEventListener(type, countEdit);
+  return edits.get(element) ?? 0;
+}
+
+function isUsable(element: HTMLElement): boolean {
+  if (element.matches('[contenteditable]') && !isEditingHost(element)) return false;
+  if (element.matches('[aria-hidden=true]:is([tabindex="-1"],textarea)') || element.closest('[inert]')) return false;
+  const outer = element.parentElement?.closest(`${WIDGET},[role=listbox],[role=radio],[role=checkbox],[role=switch]`);
+  if (outer || (element.matches('[role=listbox]') && !element.matches('[tabindex]:not([tabindex="-1"])'))) return false;
+  if (isVisible(element)) return true;
+  // Widgets hide the true input and draw their own. Only these kinds are taken so: a hidden text field is a trap for robots.
+  const isDrawnOver = element.matches(`${WIDGET},[type=file],[type=range],[type=checkbox],[type=radio]`);
+  const parent = parentOf(element);
+  if (element.matches('[type=file]') || (isDrawnOver && element.checkVisibility()))
+    return parent !== null && isVisible(parent);
+  return isUsableThoughHidden(element) && parent !== null && isVisible(parent);
+}
+
+function kindOf(element: HTMLElement): [kind: FieldKind, type: string] {
+  if (element instanceof HTMLSelectElement) return ['select', 'select'];
+  if (element.matches(CHECKBOX)) return ['checkbox', 'checkbox'];
+  if (element.isContentEditable) return ['text', 'richtext'];
+  if (!(element instanceof HTMLInputElement)) {
+    if (element.matches('[role=slider]')) return ['slider', 'slider'];
+    return element instanceof HTMLTextAreaElement ? ['text', 'textarea'] : ['combobox', 'combobox'];
+  }
+  const { type } = element;
+  if (type === 'file') return ['file', type];
+  if (/^(?:date|time|datetime-local|month|week|color|range)$/.test(type)) return ['direct', type];
+  if (
+    PICKER.test(
+      `${element.className} ${element.previousElementSibling?.matches('[type=hidden]') && element.previousElementSibling.className}`,
+    ) ||
+    PICKER.test(element.parentElement?.getAttribute('class') ?? '')
+  )
+    return ['calendar', 'date'];
+  return element.matches(WIDGET) ? ['combobox', 'combobox'] : ['text', type];
+}
+
+/** The element whose name a form sends: for a picker that shows a second, friendlier input, the hidden one before it. */
+function sentElementOf(element: HTMLElement, kind: FieldKind): HTMLInputElement | HTMLSelectElement | undefined {
+  const before = element.previousElementSibling;
+  if (kind === 'calendar')
+    return before instanceof HTMLInputElement && PICKER.test(before.className) && before.type === 'hidden'
+      ? before
+      : undefined;
+  const maySuggest =
+    kind === 'text' && (element.getAttribute('autocomplete') === 'off' || SUGGESTER.test(element.className));
+  return kind === 'combobox' || maySuggest ? backingOf(element) : undefined;
+}
+
+const hasOwnLabel = (element: Element): boolean =>
+  labelsOf(element).length > 0 || element.matches('[aria-label],[aria-labelledby]');
+
+/** The words that stand before a group of controls, or before the box of a widget. */
+function textBefore(box: Element): string {
+  if (!box.matches(NATIVE)) {
+    const name = nameOf(box, 'textbox');
+    return name === box.id ? '' : name;
+  }
+  const before = box.previousSibling?.textContent?.trim() ? box.previousSibling : box.previousElementSibling;
+  if (before && !(before instanceof Element && before.matches(FIELD)))
+    return squeeze(before.textContent ?? '').slice(0, 80);
+  return before || !box.parentElement ? '' : textBefore(box.parentElement);
+}
+
+function labelOf(element: HTMLElement, kind: FieldKind, sent: Element | undefined): string {
+  if (sent instanceof HTMLSelectElement && hasOwnLabel(sent)) return nameOf(sent);
+  const role =
+    kind === 'checkbox' && element instanceof HTMLInputElement
+      ? 'checkbox'
+      : kind === 'checkbox'
+        ? 'switch'
+        : 'textbox';
+  if (hasOwnLabel(element) && !(sent instanceof HTMLSelectElement)) return nameOf(element, role);
+  const root = element.getRootNode() as Document | ShadowRoot;
+  // A label cannot label a hidden input, a custom element or an editor, though pages point it at them.
+  const boxes = [element, sent, ...wrappersOf(element)];
+  const pointing = boxes
+    .map((box) => box?.id && root.querySelector(`label[for="${CSS.escape(box.id)}"]`))
+    .find(Boolean);
+  const host =
+    root instanceof ShadowRoot ? (root.host.getAttribute('label') ?? root.host.getAttribute('aria-label')) : null;
+  const stated = (pointing && visibleText(pointing)) || host;
+  if (stated) return stated;
+  // An editor's label stands above its toolbar.
+  const toolbar =
+    element.isContentEditable && boxes.map((box) => box?.previousElementSibling).find((each) => each?.matches(TOOLBAR));
+  if (toolbar) return textBefore(toolbar) || nameOf(element, role);
+  const frame = sent instanceof HTMLSelectElement ? sent : frameOf(element);
+  return (kind === 'combobox' && frame !== element && textBefore(frame)) || nameOf(element, role);
+}
+
+function valuesOf(element: HTMLElement, kind: FieldKind): string[] {
+  if (element instanceof HTMLSelectElement) return chosenIn(element);
+  if (kind === 'checkbox') return isChecked(element) ? ['checked'] : [];
+  if (kind === 'file') return [...((element as HTMLInputElement).files ?? [])].map(({ name }) => name);
+  if (kind === 'combobox') return widgetValues(element);
+  return [kind === 'slider' ? (element.getAttribute('aria-valuenow') ?? '') : liveValue(element)].filter(Boolean);
+}
+
+const optionsOf = (select: HTMLSelectElement): Choice[] =>
+  [...select.options].map((option) => ({
+    id: option.index,
+    text: optionText(option),
+    value: option.value,
+    isChosen: option.selected,
+    isDisabled: option.matches(':disabled'),
+  }));
+
+function violationOf(element: Element | undefined): string | undefined {
+  const { form, willValidate, validationMessage } = (element ?? {}) as HTMLInputElement;
+  return (form && !form.hasAttribute('novalidate') && willValidate && validationMessage) || undefined;
+}
+
+function describeField(element: HTMLElement, form: number, section: string): PageField {
+  const [kind, type] = kindOf(element);
+  const sent = sentElementOf(element, kind);
+  const select = [element, sent].find((each) => each instanceof HTMLSelectElement);
+  const values = valuesOf(element, kind);
+  const label = labelOf(element, kind, sent);
+  const maySuggest =
+    kind === 'text' &&
+    (sent?.value === '' || SUGGESTER.test(`${element.className} ${element.parentElement?.className}`));
+  return {
+    id: idOf(element),
+    parts: [sent, ...labelsOf(element), ...element.querySelectorAll('input,textarea')].flatMap((part) =>
+      part ? idOf(part) : [],
+    ),
+    form,
+    kind,
+    type,
+    label: squeeze(label.replace(/[*:\s]+$|^\s*\*/g, '')),
+    name: element.getAttribute('name') ?? sent?.name ?? '',
+    htmlId: sent?.id || element.id,
+    placeholder: element.getAttribute('placeholder') ?? element.dataset.placeholder ?? '',
+    section,
+    autocomplete: element.getAttribute('autocomplete') ?? '',
+    isRequired:
+      [element, sent].some((each) => each?.matches('[required],[aria-required=true]')) || /\*[\s:]*$/.test(label),
+    isDisabled: isDisabled(element),
+    isReadOnly: isReadOnly(element),
+    isSecret: !concealed.has(element) && isSecretField(element),
+    isConcealed: concealed.has(element),
+    isMultiple: [element, sent].some((each) => each?.matches('[multiple],[aria-multiselectable=true]')),
+    maySuggest,
+    isInline: element.matches('[role=listbox]'),
+    values,
+    isHollow: values.length > 0 && sent?.value === '',
+    options: select && optionsOf(select),
+    error: errorOf(element),
+    violation: violationOf(element) ?? violationOf(sent),
+    edits: editsOf(element),
+  };
+}
+
+function titleOf(box: Element | null): string {
+  const legend = box?.querySelector(':scope > legend');
+  return (legend && squeeze(legend.textContent ?? '')) || (box && hasOwnLabel(box) ? nameOf(box, 'textbox') : '');
+}
+
+const groupBoxOf = (element: Element): Element | null =>
+  closest(element, (each) => each.matches('fieldset,[role=radiogroup],[role=group]'));
+
+function describeGroup(members: HTMLElement[], form: number, section: string): PageField {
+  const first = members[0] as HTMLElement;
+  const box = groupBoxOf(first);
+  const isOwnBox = box && deepQuery(FIELD, box).every((each) => members.includes(each) || !isUsable(each));
+  const common = closest(first, (each) => members.every((member) => isWithin(member, each)));
+  const firstItem = closest(first, (each) => parentOf(each) === common) ?? first;
+  const single = describeField(first, form, section);
+  const label = (isOwnBox && titleOf(box)) || textBefore(firstItem) || titleOf(box) || single.name;
+  const options = members.map((member) => ({
+    id: idOf(member),
+    text: nameOf(member, member instanceof HTMLInputElement ? 'radio' : 'button'),
+    value: member.getAttribute('value') ?? '',
+    name: member.getAttribute('name') ?? undefined,
+    isChosen: isChecked(member),
+    isDisabled: isDisabled(member),
+  }));
+  const kind = first.matches(RADIO) ? 'radios' : 'checkboxes';
+  return {
+    ...single,
+    parts: [],
+    kind,
+    type: kind,
+    label: label.replace(/[*:\s]+$/, ''),
+    name: options.every(({ name }) => name === single.name) ? single.name : '',
+    htmlId: isOwnBox ? box.id : '',
+    isRequired: members.some((member) => member.matches('[required]')) || box?.ariaRequired === 'true',
+    isDisabled: options.every((option) => option.isDisabled),
+    isMultiple: kind === 'checkboxes',
+    values: options.filter(({ isChosen }) => isChosen).map(({ text }) => text),
+    options,
+    violation: members.map(violationOf).find(Boolean),
+    edits: members.reduce((sum, member) => sum + editsOf(member), 0),
+  };
+}
+
+/** What the radios or checkboxes of one group have in common. */
+function groupKeyOf(element: HTMLElement, form: number): unknown {
+  const name = element.getAttribute('name');
+  if (element.matches(RADIO)) return name ? `${form} radio ${name}` : (groupBoxOf(element) ?? parentOf(element));
+  if (!element.matches(CHECKBOX)) return element;
+  const box = groupBoxOf(element);
+  if (box && deepQuery(NATIVE, box).every((each) => each.matches(CHECKBOX)) && !box.querySelector('[required]'))
+    return box;
+  return name ? `${form} checkbox ${name}` : element;
+}
+
+export function readFields(owners: Owners): PageField[] {
+  const groups = new Map<unknown, { members: HTMLElement[]; form: number; section: string }>();
+  let heading: HTMLElement | undefined;
+  for (const element of deepQuery(`${FIELD},${HEADING}`)) {
+    if (element.matches(HEADING)) {
+      if (element.checkVisibility()) heading = element;
+    } else if (isUsable(element)) {
+      const form = owners.ownerOf(element);
+      const key = groupKeyOf(element, form);
+      // A heading that stands in some other part of the page says nothing of this field.
+      const isUnder = heading && isWithin(element, parentOf(heading) ?? heading);
+      const section = titleOf(groupBoxOf(element)) || (isUnder && heading ? visibleText(heading, 80) : '');
+      groups.set(key, groups.get(key) ?? { members: [], form, section });
+      groups.get(key)?.members.push(element);
+    }
+  }
+  return [...groups.values()].map(({ members, form, section }) => {
+    const first = members[0] as HTMLElement;
+    return members.length > 1 || first.matches(RADIO)
+      ? describeGroup(members, form, section)
+      : describeField(first, form, section);
+  });
+}
