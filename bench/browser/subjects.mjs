@@ -52,6 +52,7 @@ async function toolrig(chromium, { host }) {
     ...(chromium ? ['--chrome-path', chromium] : []),
   ]);
   return {
+    call: client.call,
     tools: () => listOf(client),
     open: (url) => client.call('navigate', { url }),
     find: (query) => client.call('snapshot', { query }),
@@ -71,6 +72,7 @@ async function playwright(chromium) {
     return reply + (file ? readFileSync(resolve(scratch, file), 'utf8') : await client.call('browser_snapshot'));
   };
   return {
+    call: client.call,
     tools: () => listOf(client),
     open: (url) => seen('browser_navigate', { url }),
     click: (target) => seen('browser_click', { target }),
@@ -100,6 +102,7 @@ async function devtools(chromium) {
     { env },
   );
   return {
+    call: client.call,
     tools: () => listOf(client),
     open: async (url) =>
       (await client.call('navigate_page', { pageId: 1, url })) + (await client.call('take_snapshot', { pageId: 1 })),
@@ -125,6 +128,7 @@ async function agentBrowser(chromium) {
     return output;
   };
   return {
+    run,
     tools: () => run('skills', 'get', 'core'),
     open: (url) => run('batch', `open ${url}`, 'snapshot -i'),
     click: (ref) => run('batch', `click @${ref}`, 'snapshot -i'),

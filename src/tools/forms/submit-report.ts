@@ -58,7 +58,10 @@ function pageLines({ status, complaints, form, fresh, outcome }: SubmitReport): 
       ...(complaints.length > MAX_COMPLAINTS ? [`and ${complaints.length - MAX_COMPLAINTS} more`] : []),
     ];
   // Controls matter only where the page asks something more. Otherwise its words say how it went.
-  const told = fresh.filter(({ kind, region }) => kind !== 'control' || (status !== 'advanced' && (region === 'dialog' || status === 'unconfirmed')));
+  const told = fresh.filter(
+    ({ kind, region }) =>
+      kind !== 'control' || (status !== 'advanced' && (region === 'dialog' || status === 'unconfirmed')),
+  );
   const next = status === 'advanced' && form ? form.fields.map((field) => briefLine(field, form)) : [];
   return [...outcome.passingMessages, ...freshLines(told), ...next];
 }
