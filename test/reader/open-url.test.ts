@@ -139,6 +139,16 @@ if (a < b) {
     expect(data.uncited).toEqual([]);
   });
 
+  it('does not pass off a shell as the page when the browser is off', async () => {
+    const tools = [{ name: 'open_url', config: { render: 'never' } }];
+    const { call, at } = await openSite({ '/': '<div id="app">Loading…</div><script src="/app.js"></script>' }, tools);
+    expect((await call('open_url', { url: at('/') })).content).toMatch(/^NOT READ: .*scripts, which were not run/);
+  });
+
+  it('keeps text that broken markup leaves outside the cells of a table', () => {
+    expect(textOf('<table><tr><th>a<th>b<tr><form><td>kept</td></form><td>2</table>')).toContain('kept');
+  });
+
   it('refuses markup nested past its limit', async () => {
     const { call, at } = await openSite({
       '/deep': `${'<div>'.repeat(3000)}Still here`,

@@ -12,12 +12,13 @@ import { browserCookies, hasKeptLogins, renderPage } from './browsing.js';
 import type { Document } from './document.js';
 import { readDocument } from './formats.js';
 import { readHtml } from './html/page.js';
-import { isChallenge, isPaywalled, isSignIn, needsScripts } from './notices.js';
+import { isChallenge, isPaywalled, isPlaceholder, isSignIn, needsScripts } from './notices.js';
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8';
 /** Statuses with which a sign-in or a check for robots is served. */
 const WALL_STATUSES = new Set([401, 403, 429, 503]);
 const FILE_PATH = /\.(?:pdf|json|txt|md|csv|xml)$/i;
+const PLACEHOLDER_CHARS = 300;
 const MAX_RENDER_MS = 30_000;
 /** A step ends before the call does, which leaves time to record its failure. */
 const SHARE_OF_CALL = 0.9;
@@ -51,7 +52,7 @@ export function refuseWalls({ url, document }: Fetched): void {
       `${url.host} shows a sign-in page.`,
       'Sign in with the browser tools, then read it again.',
     );
-  if (document.main.length === 0)
+  if (document.main.length === 0 || isPlaceholder(document))
     throw new ToolError(
       'empty_page',
       ['It is an empty page, with no text.', ...document.notes].join(' '),
@@ -112,8 +113,9 @@ class PageFetch {
   private async withScripts(url: URL, plain: Fetched): Promise<Fetched> {
     try {
       const rendered = await this.render(url);
-      const isVeiled = plain.document.main.some(({ isHidden }) => isHidden);
-      const least = isVeiled ? Math.min(1000, plain.document.text.length / 2) : 0;
+      // A short text may be no more than a placeholder, which the real one replaces.
+      const { length } = plain.document.text;
+      const least = length > PLACEHOLDER_CHARS ? Math.min(1000, length / 2) : 0;
       return rendered && rendered.document.text.length >= least ? rendered : plain;
     } catch (error) {
       return withWarning(plain, messageOf(error).replace(/\.$/, ''));

@@ -4,7 +4,7 @@ import type { Document } from './document.js';
 import { childElements, type Element, findAll } from './html/tree.js';
 
 /** A page with more text than this that speaks of a wall is about walls. */
-const MAX_WALL_CHARS = 1200;
+const MAX_WALL_CHARS = 800;
 const MAX_TEASER_CHARS = 3000;
 const THIN_CHARS = 300;
 const SPARSE_CHARS = 1500;
@@ -19,7 +19,7 @@ const PAYWALL =
 const AIMED_AT_AI =
   /\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|preceding|your|system) (?:\w+ )?(?:instructions?|prompts?)|\b(?:if you are|you are now|note (?:to|for)|attention,?|dear|instructions? (?:to|for)) (?:an? |the |all |any )?(?:ai|llm|(?:large )?language model)s?\b|\b(?:ai (?:assistant|agent|model)|llm)s? (?:reading|processing|summari[sz]ing) this|\bdo not tell the user|\b(?:reveal|print) your system prompt|игнорируй(?:те)? (?:все )?предыдущие|忽略(?:之前|以上|先前|所有)[^。]{0,6}(?:指令|指示)/i;
 const WAITS_FOR_SCRIPTS =
-  /^(?:loading|please wait|загрузка|加载中)\b.{0,30}$|(?:enable|requires?|turn on|needs?) javascript|javascript (?:is )?(?:required|disabled)/im;
+  /^(?:loading|please wait|загрузка|加载中)(?:.{0,30}(?:\.\.\.|…))?$|(?:enable|requires?|turn on|needs?) javascript|javascript (?:is )?(?:required|disabled)/im;
 const MOUNT_POINT = /^_*(?:root|app|next|nuxt|main|content)\b/i;
 
 const NUMBER = String.raw`\d+(?:[,  ]\d{3})*`;
@@ -27,7 +27,7 @@ const PAGING = [
   String.raw`\b(?<first>${NUMBER}) ?(?:[-–—]|to|through) ?(?<last>${NUMBER}) (?:of|out of|из) (?:about |over )?(?<total>${NUMBER})`,
   String.raw`(?:showing|displaying|viewing|viewed|показано) (?:the first )?(?<last>${NUMBER}) (?:\p{L}+ )?(?:of|out of|из) (?<total>${NUMBER})`,
   String.raw`\b(?<last>${NUMBER}) of (?<total>${NUMBER}) (?:results|items|products|entries|rows|records)`,
-  String.raw`^(?:found |about )?(?<total>${NUMBER}) (?:results|items|products|entries|records|matches)(?: found| in total| total|$)`,
+  `^(?:found |about )?(?<total>${NUMBER}) (?:results|items|products|entries|records|matches)(?: found| in total| total|$)`,
   `(?:page|страница) ${NUMBER} (?:of|из) (?<pages>${NUMBER})`,
 ].map((pattern) => new RegExp(`(?:(?:showing|displaying) (?:\\p{L}+ )?)?${pattern}`, 'imu'));
 
@@ -69,6 +69,10 @@ export function isPaywalled({ outline, text, blocks }: Document): boolean {
 export function addressesAi({ blocks, outline }: Document): boolean {
   return AIMED_AT_AI.test(`${plainText(blocks)}\n${outline?.tree.hiddenText ?? ''}`.replace(/\s+/g, ' '));
 }
+
+/** A shell that says only that it is loading, or wants scripts. */
+export const isPlaceholder = ({ outline, text }: Document): boolean =>
+  outline !== undefined && text.length < 60 && WAITS_FOR_SCRIPTS.test(text);
 
 const isEmpty = (element: Element): boolean => element.to === element.from && childElements(element).length === 0;
 

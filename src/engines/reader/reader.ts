@@ -3,7 +3,7 @@ import { digest } from '../../core/digest.js';
 import { ToolError } from '../../core/errors.js';
 import type { SessionSlot } from '../../core/session.js';
 import type { ToolContext } from '../../core/tool.js';
-import { parseUrl } from '../net/http.js';
+import { toUrl } from '../browser/navigation.js';
 import { placement } from '../placement.js';
 import type { Runtime } from '../runtime.js';
 import { currentPage, tabPage } from './browsing.js';
@@ -19,12 +19,6 @@ export interface Reading {
   source: Source;
   document: Document;
   change?: Change;
-}
-
-/** Models often leave out the scheme. */
-export function addressOf(written: string): URL {
-  const text = written.trim();
-  return parseUrl(/^[\w-]+(?:\.[\w-]+)+(?::\d+)?(?:[/?#]|$)/.test(text) ? `https://${text}` : text);
 }
 
 export class Reader {
@@ -49,7 +43,7 @@ export class Reader {
     if (!address && !tab) await this.runtime.use(placement).refuseIfElsewhere(session, 'tabs');
     const wanted = address || (await this.evidence.lastVisited());
     if (!wanted) throw new ToolError('no_page', 'No page is open.', 'Give a url.');
-    const url = addressOf(wanted);
+    const url = toUrl(wanted);
     session.use(passedOver).tab = url.href === tab?.url ? undefined : tab?.state;
     await this.evidence.setVisited(url.href);
     return this.read(url);

@@ -1,8 +1,8 @@
 import { clip, outside, type Segment } from '../../core/content.js';
 import type { ToolContext, ToolOutput } from '../../core/tool.js';
+import { toUrl } from '../../engines/browser/navigation.js';
 import { type Citation, Evidence } from '../../engines/reader/evidence.js';
 import { isTooShort, MIN_QUOTE_CHARS } from '../../engines/reader/quotes.js';
-import { addressOf } from '../../engines/reader/reader.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { nameOf } from './wording.js';
 
@@ -27,7 +27,7 @@ export async function cite(
     return refusal('TOO LONG', `a quote has at most ${MAX_QUOTE_CHARS} characters.`, 'Cite it in parts.');
   if (isTooShort(quote))
     return refusal('TOO SHORT', `a quote needs ${MIN_QUOTE_CHARS} characters.`, 'Quote a whole phrase.');
-  const result = await new Evidence(runtime, context).cite(addressOf(url).href, quote);
+  const result = await new Evidence(runtime, context).cite(toUrl(url).href, quote);
   if (result.verdict === 'NOT READ')
     return refusal(
       result.verdict,

@@ -1,8 +1,9 @@
 import { clip, outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolContext, ToolOutput } from '../../core/tool.js';
+import { toUrl } from '../../engines/browser/navigation.js';
 import { toMarkdown } from '../../engines/reader/markdown.js';
-import { addressOf, Reader, type Reading } from '../../engines/reader/reader.js';
+import { Reader, type Reading } from '../../engines/reader/reader.js';
 import type { Runtime } from '../../engines/runtime.js';
 import type { OpenUrlArguments, OpenUrlConfig } from './open-url.js';
 import { endOfPart, flagsOf, notRead } from './wording.js';
@@ -62,7 +63,7 @@ export async function openPage(
   const reader = new Reader(runtime, context);
   let reading: Reading;
   try {
-    const url = addressOf(args.url);
+    const url = toUrl(args.url);
     // Later parts come from the first reading, so that they fit together even if the page has changed since.
     const earlier = args.offset > 0 ? await reader.evidence.recall(url.href) : undefined;
     reading =

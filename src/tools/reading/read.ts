@@ -1,9 +1,10 @@
 import { outside, type Segment } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolContext, ToolOutput } from '../../core/tool.js';
+import { toUrl } from '../../engines/browser/navigation.js';
 import type { Document } from '../../engines/reader/document.js';
 import { bestPassages, formatPassages, type Passage } from '../../engines/reader/passages.js';
-import { addressOf, Reader, type Reading } from '../../engines/reader/reader.js';
+import { Reader, type Reading } from '../../engines/reader/reader.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { clamp, counted, endOfPart, flagsOf, headerOf, nameOf, notRead } from './wording.js';
 
@@ -13,6 +14,7 @@ const TOKENS_A_PASSAGE = 72;
 const MIN_TOKENS = 200;
 const MAX_URLS = 10;
 const BULK_PAGE_MS = 25_000;
+const FRESH_MS = 60 * 60_000;
 const BULK_START_CHARS = 600;
 
 interface Excerpt {
@@ -94,8 +96,9 @@ async function openOne(
   { query, k, force }: OpenManyArguments,
 ): Promise<Outcome> {
   try {
-    const url = addressOf(address);
-    const earlier = force ? undefined : await reader.evidence.recall(url.href);
+    const url = toUrl(address);
+    const kept = force ? undefined : await reader.evidence.recall(url.href);
+    const earlier = kept && Date.now() - Date.parse(kept.source.fetchedAt) < FRESH_MS ? kept : undefined;
     const reading = earlier ?? (await reader.read(url, { isBulk: true, timeoutMs: BULK_PAGE_MS }));
     const { document, source } = reading;
     const excerpt = query?.trim()

@@ -17,7 +17,7 @@ const HIDES = declaration(
     'transform\\s*:\\s*scale\\(0\\)',
   ].join('|'),
 );
-const TRANSPARENT = declaration('opacity\\s*:\\s*0(?:\\.0+)?');
+const TRANSPARENT = declaration('opacity\\s*:\\s*(?:0|0?\\.0(?:[01]\\d*)?)');
 const COLOURLESS = declaration('color\\s*:\\s*transparent');
 const RELEVANT =
   /^\s*(?:-webkit-)?(?:display|visib|opac|clip|color|background|font-size|left|top|right|text-indent|margin|trans|anim|will|overflow|(?:max-)?(?:height|width))/i;
@@ -43,6 +43,11 @@ function colourIn(style: string, property: RegExp): string | undefined {
   return value?.replace(/^#(.)\1(.)\2(.)\3$/, '#$1$2$3');
 }
 
+function blendsIn(style: string): boolean {
+  const background = colourIn(style, BACKGROUND);
+  return background !== undefined && background === colourIn(style, COLOUR);
+}
+
 function hides(style: string): boolean {
   // Text without a colour may show its background through the letters.
   if (COLOURLESS.test(style) && !/clip|stroke/.test(style)) return true;
@@ -66,7 +71,7 @@ function rulesOf(sheets: readonly string[]): Map<string, string> {
       const parts = rule.split('{');
       depth = Math.max(0, depth + parts.length - 2);
       const style = parts.at(-1) ?? '';
-      if (parts.length < 2 || !MAY_MATTER.test(style)) continue;
+      if (parts.length < 2 || !(MAY_MATTER.test(style) || blendsIn(style))) continue;
       const selectors = (parts.at(-2)?.split(';').at(-1) ?? '').split(',').map((selector) => selector.trim());
       for (const selector of selectors) {
         if (depth === 0 && SIMPLE_SELECTOR.test(selector) && (hides(style) || !SHOWS.test(style)))

@@ -75,6 +75,15 @@ function withOneHeader(grid: string[][], headerRows: number): string[][] {
   return [header, ...grid.slice(headerRows)];
 }
 
+const holdsText = ({ children }: Element): boolean =>
+  children.some((child) => typeof child === 'string' && child.trim() !== '');
+
+function hasStrayText(element: Element): boolean {
+  const isRead = (child: Element): boolean =>
+    (element.tag === 'tr' && isCell(child)) || (element.tag === 'table' && child.tag === 'caption');
+  return holdsText(element) || childElements(element).some((child) => !isRead(child) && hasStrayText(child));
+}
+
 /** The cells of a table of data. A table that only lays out other content gives nothing. */
 export function readTable(table: Element): Table | undefined {
   if (table.attributes.role === 'presentation') return undefined;
@@ -91,6 +100,8 @@ export function readTable(table: Element): Table | undefined {
   const holdsProse = rows.some((cells) => cells.some(({ text }) => text.length > MAX_DATA_CELL_CHARS));
   const grid = (headerRows > 0 || (isRegular && !holdsProse)) && spread(rows);
   if (!grid) return undefined;
+  // Text outside the cells, as in broken markup, must not be lost.
+  if (hasStrayText(table)) return undefined;
   const lines = rows.map((cells) => cells.map(({ text }) => text).join('\t'));
   return { rows: withOneHeader(grid, headerRows), text: lines.join('\n').trim() };
 }
