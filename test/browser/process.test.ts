@@ -99,10 +99,15 @@ describe.skipIf(lacks('chromium-headless-shell') || process.platform !== 'linux'
   });
 
   it.skipIf(lacks('chromium'))('works with the full browser too', async () => {
-    const { open, click } = await startBrowser({ browser: { chrome_path: 'chromium' } });
-    expect((await click(await open(`<button onclick="this.after('Pressed')">Go</button>`), 'Go')).content).toContain(
-      'Pressed',
+    const { open, click, kit, site: own } = await startBrowser({ browser: { chrome_path: 'chromium' } });
+    // Only the full browser gives a frame from another site a process of its own.
+    own.add(
+      `<div style="height:400px"></div><button onclick="setTimeout(() => this.after('Pressed'), 100)">Go</button><input aria-label=Card>`,
+      '/far',
     );
+    const page = await open(`<div style="height:2000px"></div><iframe src="${own.otherOrigin}/far"></iframe>`);
+    expect((await click(page, '"Go"')).content).toContain('Pressed');
+    expect((await kit.call('type', { ref: refOf(page, 'Card'), text: '42' })).content).toContain('"Card" = "42"');
   });
 
   it.skipIf(lacks('zip') || process.arch !== 'x64')(

@@ -19,6 +19,15 @@ export interface Connection {
   close(): Promise<void>;
 }
 
+const UNWANTED_FEATURES = [
+  // These call home, or load what was not asked for.
+  ...['Translate', 'MediaRouter', 'DialMediaRouteProvider', 'OptimizationHints', 'AutofillServerCommunication'],
+  ...['HttpsUpgrades', 'Prerender2', 'AimEnabled', 'Glic', 'LensOverlay'],
+  // These take a third of the full browser's time for a page, for parts of its window and for smooth transitions.
+  ...['RenderDocument', 'BackForwardCache', 'PaintHolding', 'GlobalMediaControls', 'PreloadTopChromeWebUI'],
+  ...['InitialWebUI', 'WebUIReloadButton', 'WebUIOmniboxPopup', 'WebUIOmniboxAimPopup', 'WebUIOmniboxFullPopup'],
+];
+
 const FLAGS = [
   '--remote-debugging-pipe',
   '--no-startup-window',
@@ -44,9 +53,7 @@ const FLAGS = [
   '--disable-renderer-backgrounding',
   '--disable-back-forward-cache',
   '--allow-pre-commit-input',
-  '--disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,HttpsUpgrades,PaintHolding,Prerender2',
-  // Chromium 156 can crash a renderer when its garbage collector drops unused DOM wrappers after a navigation.
-  '--js-flags=--no-reclaim-unmodified-wrappers',
+  `--disable-features=${UNWANTED_FEATURES.join(',')}`,
   // Pages connect through our gate alone: the browser resolves no name itself, and sends no UDP.
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   '--disable-quic',

@@ -59,10 +59,11 @@ class Scanner {
   /** Above zero inside a table row or a heading, which stay on one line, and inside a label, whose words name its control. */
   private joining = 0;
   private labelling = 0;
+  private folding = 0;
 
   constructor(root: Element) {
     this.block = root;
-    this.visit(root, 0, false, false);
+    if (isDisplayed(root, getComputedStyle(root))) this.visit(root, 0, false, false);
     this.endLine();
   }
 
@@ -126,12 +127,15 @@ class Scanner {
     }
     const style = getComputedStyle(element);
     const role = roleOf(element);
-    if (!isDisplayed(element, style) || conceals(element, style) || (role && style.visibility !== 'visible')) {
+    const { display } = style;
+    // The walk enters only what is displayed, so `display` decides, but for what an ancestor folds away.
+    const isLaidOut =
+      display !== 'none' && ((this.folding === 0 && !(element instanceof SVGElement)) || isDisplayed(element, style));
+    if (!isLaidOut || conceals(element, style) || (role && style.visibility !== 'visible')) {
       if (role && isUsableThoughHidden(element)) this.addControl(element, role, nameOf(element, role));
       else if (HAS_WORD.test(element.textContent ?? '')) this.hidden++;
       return;
     }
-    const { display } = style;
     const isCell = display === 'table-cell';
     const isBlock = tag === 'br' || !(isCell || display.startsWith('inline') || display === 'contents');
     const { region, block } = this;
@@ -160,7 +164,9 @@ class Scanner {
   }
 
   private visitControl(element: Element, role: string, style: CSSStyleDeclaration, depth: number): void {
-    const name = nameOf(element, role);
+    const isPlainLink = role === 'link' && element.firstElementChild === null && element.attributes.length === 1;
+    const name =
+      (isPlainLink && !hidesOwnText(element, style) && squeeze(element.textContent ?? '')) || nameOf(element, role);
     const isField = FIELD_ROLES.has(role);
     const holdsMore =
       element.firstElementChild !== null &&
@@ -198,7 +204,7 @@ class Scanner {
     const isHeading = level !== '' && this.joining === 0;
     // A row of a table that lays out the page holds whole sections, and is no line.
     const isRow = style.display === 'table-row' && !element.querySelector('table,h1,h2,h3,ul,form,p+p');
-    if (!isRoot && style.overflowY !== 'visible' && scrollsInside(element, style)) {
+    if (!isRoot && scrollsInside(element, style)) {
       this.addControl(element, 'scrollable', squeeze(element.getAttribute('aria-label') ?? element.id));
       this.breakLine();
     }
@@ -237,6 +243,8 @@ class Scanner {
     isDelegated: boolean,
   ): void {
     let isHidden: boolean | undefined;
+    const folds = Number(foldsText(element, style));
+    this.folding += folds;
     eachChild(element, (child) => {
       if (child.nodeType === Node.ELEMENT_NODE) return this.visit(child as Element, depth + 1, inPointer, isDelegated);
       if (child.nodeType !== Node.TEXT_NODE || this.labelling > 0 || this.isCut) return;
@@ -246,11 +254,12 @@ class Scanner {
         return;
       }
       if (isHidden === undefined && data.trim() !== '') {
-        isHidden = hidesOwnText(element, style) || foldsText(element, style);
+        isHidden = folds > 0 || hidesOwnText(element, style);
         if (isHidden) this.hidden++;
       }
       if (!isHidden) this.addText(data, data.includes('\n') && style.whiteSpaceCollapse !== 'collapse');
     });
+    this.folding -= folds;
   }
 }
 

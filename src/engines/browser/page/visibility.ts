@@ -19,8 +19,8 @@ export function conceals(element: Element, style: CSSStyleDeclaration): boolean 
   if (style.opacity === '0') return true;
   const { position } = style;
   const isPlaced = position === 'absolute' || position === 'fixed';
-  const clips = style.overflow !== 'visible' && style.display !== 'inline' && style.display !== 'contents';
-  if (position === 'static' && !clips) return false;
+  const clips = style.overflowY !== 'visible' && style.display !== 'inline' && style.display !== 'contents';
+  if (!clips && (position === 'static' || (position === 'relative' && !/^-\d{4}/.test(style.left)))) return false;
   if (element === document.body || element === document.documentElement) return false;
   const box = element.getBoundingClientRect();
   if (clips && (box.width <= 1 || box.height <= 1)) return !holdsEscapingBox(element, position);
@@ -48,23 +48,27 @@ function holdsEscapingBox(element: Element, position: string): boolean {
   });
 }
 
-const channels = (color: string): number[] =>
-  color.startsWith('rgb') ? (color.match(/[\d.]+/g) ?? []).map(Number) : [];
+const CLEAR = 'rgba(0, 0, 0, 0)';
 
+const parsedColors = new Map<string, number[]>();
+
+function channels(color: string): number[] {
+  const known = parsedColors.get(color) ?? (color.startsWith('rgb') ? (color.match(/[\d.]+/g) ?? []).map(Number) : []);
+  if (parsedColors.size < 1000) parsedColors.set(color, known);
+  return known;
+}
+
+/** Kept until the running walk ends. */
 const backdrops = new Map<Element, string | undefined>();
 
-/** The solid colour behind an element, where its ancestors alone decide it. */
-function backdropOf(element: Element | null): string | undefined {
+/** The nearest background colour, if it is solid. */
+function backdropOf(element: Element | null, style?: CSSStyleDeclaration): string | undefined {
   if (!element)
     return getComputedStyle(document.documentElement).colorScheme.includes('dark') ? undefined : 'rgb(255, 255, 255)';
   if (backdrops.has(element)) return backdrops.get(element);
   if (backdrops.size === 0) queueMicrotask(() => backdrops.clear());
-  const style = getComputedStyle(element);
-  const color = style.backgroundColor;
-  let found: string | undefined;
-  if (style.backgroundImage !== 'none') found = undefined;
-  else if (color.startsWith('rgb(')) found = color;
-  else if (color === 'rgba(0, 0, 0, 0)') found = backdropOf(parentOf(element));
+  const color = (style ?? getComputedStyle(element)).backgroundColor;
+  const found = color === CLEAR ? backdropOf(parentOf(element)) : color.startsWith('rgb(') ? color : undefined;
   backdrops.set(element, found);
   return found;
 }
@@ -77,12 +81,13 @@ function mayLieOnLayer(element: Element): boolean {
     return left < box.right && right > box.left && top < box.bottom && bottom > box.top;
   };
   const paints = (style: CSSStyleDeclaration): boolean =>
-    style.backgroundImage !== 'none' || style.backgroundColor !== 'rgba(0, 0, 0, 0)';
+    style.backgroundImage !== 'none' || style.backgroundColor !== CLEAR;
   const isLayer = (other: Element): boolean =>
     overlaps(other) &&
     (paints(getComputedStyle(other)) || other.matches('img,video,canvas,svg,:has(img,video,canvas,svg)'));
-  for (let inner: Element | null = element; inner && inner !== document.body; inner = parentOf(inner)) {
+  for (let inner: Element | null = element; inner; inner = parentOf(inner)) {
     const style = getComputedStyle(inner);
+    if (style.backgroundImage !== 'none') return true;
     if (style.position === 'absolute' || style.position === 'fixed') return !style.backgroundColor.startsWith('rgb(');
     if (paints(getComputedStyle(inner, '::before')) || paints(getComputedStyle(inner, '::after'))) return true;
     if (paints(style)) return false;
@@ -100,7 +105,7 @@ export function hidesOwnText(element: Element, style: CSSStyleDeclaration): bool
   if (color.endsWith(', 0)') && color.startsWith('rgba'))
     return !closest(element, (each) => getComputedStyle(each).backgroundClip === 'text');
   const ink = channels(color);
-  const backdrop = backdropOf(element);
+  const backdrop = backdropOf(element, style);
   if (!backdrop || ink.length === 0 || element instanceof SVGElement) return false;
   const isAlike = channels(backdrop).every((value, index) => Math.abs(value - (ink[index] ?? 0)) < 6);
   return isAlike && style.textShadow === 'none' && !mayLieOnLayer(element);
@@ -120,7 +125,7 @@ export function isVisible(element: Element): boolean {
 
 /** Whether the element shows none of its text nodes, though it is displayed itself. */
 export const foldsText = (element: Element, style: CSSStyleDeclaration): boolean =>
-  (element instanceof HTMLDetailsElement && !element.open) || style.contentVisibility === 'hidden';
+  element instanceof HTMLDetailsElement ? !element.open : style.contentVisibility === 'hidden';
 
 const VALUE_HOLDERS = new Set(['select', 'textarea', 'input']);
 
