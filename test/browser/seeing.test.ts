@@ -55,6 +55,13 @@ describe.skipIf(lacks('chromium-headless-shell'))('what the model sees', async (
     expect(content).toContain(`${hiding.length} hidden texts`);
   });
 
+  it('shows a page that is only fading in', async () => {
+    const page = await open(
+      '<style>@keyframes in { from { opacity: 0 } } p { animation: in 1s 1.5s both }</style><p>Welcome</p>',
+    );
+    expect(page.content).toContain('Welcome');
+  });
+
   it('never shows a password, also once the page unmasks or echoes it', async () => {
     const page =
       await open(`<input type=password aria-label=Old value=prefilled-pw><input type=password id=p aria-label=New>

@@ -35,7 +35,6 @@ export function coreTools(runtime: Runtime, face: Face): Tool[] {
         max_chars: WHOLE_NUMBER,
       }),
       effect: 'read',
-      maxResultChars: 100_000,
       ...page('snapshot'),
     },
     {

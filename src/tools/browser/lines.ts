@@ -45,6 +45,7 @@ export function tokensIn(text: string): number {
     const code = text.charCodeAt(index);
     if (code >= 0x800) tokens += 1;
     else if (code >= 0x80) tokens += 0.45;
+    else if (code >= 48 && code <= 57) tokens += 0.75;
     else tokens += code === 32 || (code >= 97 && code <= 122) ? 0.2 : 0.55;
   }
   return tokens;

@@ -13,7 +13,7 @@ const BUDGET = {
   links: 120,
 };
 /** A form in the page's content is what the page is for, so it may go over the budget by this much. */
-const FORM_ALLOWANCE = 600;
+const FORM_ALLOWANCE = 500;
 const SHORT: LineOptions = { maxText: 80, maxOptions: 4 };
 const PARAGRAPH: LineOptions = { maxText: 360 };
 const PARAGRAPH_CHARS = 100;
@@ -144,7 +144,7 @@ export function overview(
     'outline',
     headings.sort((a, b) => (items[a]?.role ?? '').localeCompare(items[b]?.role ?? '') || a - b).map(asLink),
   );
-  const form = where(content, (item) => isField(item) && !item.isInline);
+  const form = where(content, (item) => isField(item) && !(item.isInline && item.role === 'checkbox'));
   if (form.length >= 3) {
     const submit = where(content, (item, index) => index > (form.at(-1) ?? 0) && item.role === 'button').slice(0, 1);
     const cost = [...submit, ...form].reduce((sum, index) => sum + costOf(items[index] as Item, SHORT), 0);

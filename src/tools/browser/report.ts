@@ -78,7 +78,7 @@ export function showPage(visit: Visit, view: View, observe: Observe, asked?: URL
   return [
     outside(head),
     outside(lines.join('\n')),
-    lines.length === 0 ? 'The page is empty.' : '',
+    lines.length === 0 ? 'Nothing is visible on the page. If it is still loading, use wait_for.' : '',
     omissions(view, more || howToSee(leftOut, visit)),
   ];
 }

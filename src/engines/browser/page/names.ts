@@ -111,12 +111,7 @@ export function nameOf(element: Element, role = roleOf(element)): string {
     if (shown) return shown;
   }
   const label =
-    stated ||
-    squeeze(
-      labelsOf(element)
-        .map((each) => visibleText(each) || each.textContent)
-        .join(' '),
-    );
+    stated || squeeze([...new Set(labelsOf(element).map((each) => visibleText(each) || each.textContent))].join(' '));
   if (!isField) return label || attribute('title') || lastResort(element);
   return (
     label ||

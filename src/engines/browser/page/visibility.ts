@@ -14,9 +14,16 @@ export const UNRENDERED = new Set([
 
 export const squeeze = (text: string): string => text.replace(/[\s\u200b]+/g, ' ').trim();
 
+const MAX_FADE_MS = 3000;
+
+function isFadingIn({ effect, playState }: Animation): boolean {
+  const ending = (effect as KeyframeEffect | null)?.getKeyframes().at(-1)?.opacity;
+  return playState === 'running' && Number(ending) > 0 && Number(effect?.getComputedTiming().endTime) <= MAX_FADE_MS;
+}
+
 /** Whether an element that is displayed hides all it holds: transparent, clipped to nothing or moved off the page. */
 export function conceals(element: Element, style: CSSStyleDeclaration): boolean {
-  if (style.opacity === '0') return true;
+  if (style.opacity === '0' && !element.getAnimations().some(isFadingIn)) return true;
   const { position } = style;
   const isPlaced = position === 'absolute' || position === 'fixed';
   const clips = style.overflowY !== 'visible' && style.display !== 'inline' && style.display !== 'contents';
