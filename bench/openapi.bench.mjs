@@ -69,7 +69,7 @@ const PATTERN_SAMPLES = [
   'refs/heads/x',
   'ssh-rsa x',
   'https://example.org',
-  '1',
+  '1.0.0',
 ];
 const fits = (text, { pattern = '', minLength = 0 }) => text.length >= minLength && new RegExp(pattern, 'u').test(text);
 

@@ -87,6 +87,40 @@ describe('toolrig connect, by authorization code', () => {
   });
 });
 
+describe('the bundled services', () => {
+  const basic = (pair: string) => `Basic ${Buffer.from(pair).toString('base64')}`;
+  const inBody = { client_id: 'the-id', client_secret: 'the-secret' };
+  it.each([
+    [['gmail'], 'accounts.google.com', true, undefined, inBody],
+    [['twitter'], 'x.com', true, basic('the-id:the-secret'), {}],
+    [['stripe'], 'marketplace.stripe.com', false, basic('the-secret:'), {}],
+    [['shopify', 'shop=demo.myshopify.com'], 'demo.myshopify.com', false, undefined, { ...inBody, expiring: '1' }],
+    [['linkedin'], 'www.linkedin.com', false, undefined, inBody],
+  ])('%j trades a code as its provider wants', async (args, host, hasPkce, authorization, form) => {
+    const [name = ''] = args;
+    const issuer = await startUpstream(() => ({ access_token: 'issued-token' }));
+    const config = configFile(`services: { ${name}: { oauth2: { token_url: "${issuer.origin}" } } }`);
+    const env = {
+      [`${name.toUpperCase()}_CLIENT_ID`]: 'the-id',
+      [`${name.toUpperCase()}_CLIENT_SECRET`]: 'the-secret',
+    };
+    const { output, ended } = spawnCli(['connect', ...args, '-c', config], { env });
+    await expect.poll(() => output.stderr, { timeout: 15_000 }).toContain('must allow');
+    // The consent page is only read here: the test plays its part.
+    const { host: consentHost, searchParams: asked } = new URL(/https:\S+/.exec(output.stderr)?.[0] as string);
+    await fetch(`${asked.get('redirect_uri')}?code=c&state=${asked.get('state')}`);
+    expect([(await ended).status, consentHost, asked.has('code_challenge')]).toEqual([0, host, hasPkce]);
+    const { code_verifier, ...sent } = Object.fromEntries(new URLSearchParams(issuer.requests[0]?.body));
+    expect(sent).toEqual({
+      ...form,
+      grant_type: 'authorization_code',
+      code: 'c',
+      redirect_uri: asked.get('redirect_uri'),
+    });
+    expect([issuer.requests[0]?.headers.authorization, code_verifier !== undefined]).toEqual([authorization, hasPkce]);
+  });
+});
+
 describe('a pasted key', () => {
   it('is replaced and removed under a running toolkit', async () => {
     const api = await startUpstream();

@@ -95,13 +95,14 @@ describe('request bodies', () => {
       id: { type: 'integer', readOnly: true },
       name: text,
       note: { ...text, nullable: true },
+      due: { oneOf: [text, { type: 'integer' }], nullable: true },
       open: { type: 'boolean', default: true },
     };
     const kit = await kitFor(
       documentOf({ '/': { patch: { operationId: 'op', requestBody: json({ properties, required: ['id'] }) } } }),
     );
-    await kit.call('op', { body: { name: '', note: null } });
-    expect(last().body).toBe('{"name":"","note":null}');
+    await kit.call('op', { body: { name: '', note: null, due: null } });
+    expect(last().body).toBe('{"name":"","note":null,"due":null}');
     await kit.call('op');
     expect([last().body, last().headers['content-type']]).toEqual(['', undefined]);
   });

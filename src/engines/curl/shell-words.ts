@@ -86,6 +86,6 @@ function cmdWords(command: string): string[] {
 
 /** The words of a command line, as a shell would hand them to the program. Nothing is run or expanded. */
 export function shellWords(command: string): string[] {
-  const text = command.replace(/^\uFEFF?\s*(?:[$>] )?/, '').replaceAll('\r\n', '\n');
+  const text = command.replace(/^\uFEFF?\s*(?:[$>] )?/, '').replace(/\r\n?/g, '\n');
   return /^curl(?:\.exe)?\s[^']*?(?:\^"|\s\^\n)/.test(text) ? cmdWords(text) : posixWords(text);
 }

@@ -177,7 +177,7 @@ export function serverOf({ node, pathItem }: Operation, document: OpenApiDocumen
   const { host, basePath, schemes, servers } = document.root;
   let address: string;
   if (document.isSwagger) {
-    const offered = listOf(node.schemes ?? schemes);
+    const offered = listOf(node.schemes ?? schemes).map((scheme) => String(scheme).trim().toLowerCase());
     const scheme = offered.includes('http') && !offered.includes('https') ? 'http' : 'https';
     address = `${host ? `${scheme}://${host}` : ''}${textIn(basePath) || '/'}`;
   } else {

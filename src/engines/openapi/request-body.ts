@@ -39,7 +39,7 @@ function isFile(given: unknown, document: OpenApiDocument): boolean {
 /** A model names a file only within a folder that the operator chose. Without one, it gives the content. */
 function fileArgument(description: unknown, uploadDir: string | undefined): JsonSchema {
   const how = uploadDir === undefined ? "The file's content, as text." : "The file's path in the upload folder.";
-  return { type: 'string', description: `${plainText(description)} ${how}`.trim() };
+  return { type: 'string', description: `${how} ${plainText(description)}`.trim() };
 }
 
 const uploadPath = (uploadDir: string, code: string): string =>

@@ -133,6 +133,7 @@ class Inliner {
     }
     if (isOpen) return schema;
     const branches = listOf(node.oneOf ?? node.anyOf).map((branch) => this.inline(branch, depthLeft - 0.5, inside));
+    if (branches.length > 0 && node.nullable === true) branches.push({ type: 'null' });
     // Branches that are left open overlap, so `oneOf` would refuse valid values.
     if (branches.length > 0 && branches.every((branch) => branch.type ?? branch.enum ?? branch.anyOf))
       schema.anyOf = branches;

@@ -164,5 +164,4 @@ export type FetchConfig = z.output<typeof fetchSchema>;
 export type PairStyle = z.output<typeof pairStyle>;
 export type AuthConfig = z.output<typeof auth>;
 export type OAuth2Config = z.output<typeof oauth2>;
-export type SignConfig = z.output<typeof sign>;
 export type PaginationConfig = z.output<typeof paginationSchema>;
