@@ -16,6 +16,7 @@ const entriesLike = (pattern, suffix) =>
 
 /** Packages that start-up or a first call loads: as bundles they load in a third of the time. */
 const BUNDLED = [
+  '@duckdb/node-api',
   '@modelcontextprotocol/node',
   '@modelcontextprotocol/server',
   'ajv',
