@@ -189,13 +189,14 @@ describe('files as tables', () => {
   test('reads money and spelled dates as such, and warns of numbers that stay text', async () => {
     const db = await open({
       'a.csv': 'price,count\n"$1,200.50",9\n$30,10\n$4,11\n$5,about 12\n',
-      'b.json': '[{"day": "31.01.2027"}, {"day": "01.02.2027"}]',
+      'b.json': '[{"day": "31.01.2027", "fee": "9.50"}, {"day": "01.02.2027", "fee": "10.00"}]',
     });
     const result = await db.query('SELECT max(price) AS price, max(day) AS day FROM a, b');
     expect(rowsOf(result)).toEqual([{ price: 1200.5, day: '2027-02-01' }]);
     expect(result.content).toContain(
       'a: Column "count" is text, and sorts as text, because of values such as "about 12".',
     );
+    expect(result.content).toContain('b: Column "fee" holds numbers as text');
   });
 
   test('names an ambiguous date, which locale settles', async () => {

@@ -27,6 +27,9 @@ function read(cells: string[], options: ColumnOptions): Tidied & { values?: unkn
   const amounts = currency ? readNumbers(cells, options, true) : undefined;
   if (Array.isArray(amounts)) return { type: 'number', values: amounts, note: `is in ${currency}.` };
   const stray = filled.filter((cell) => splitQuantity(cell)?.unit !== '');
+  // Whole numbers in quotes are most often ids, which nobody sorts or adds.
+  if (stray.length === 0 && filled.some((cell) => /^-?\d+\.\d+$/.test(cell)))
+    return { note: 'holds numbers as text, and sorts as text unless it is CAST.' };
   if (stray.length === 0 || stray.length > filled.length / 3) return {};
   return { note: `is text, and sorts as text, because of values such as ${JSON.stringify(clip(stray[0] ?? '', 40))}.` };
 }
