@@ -1,4 +1,6 @@
 import { head, outside, renderContent, withoutFences } from '../core/content.js';
+import { mapLeaves, stringifyJson } from '../core/json.js';
+import { readArguments } from './arguments.js';
 import type { CallRecord, Conversation, Turn } from './conversation.js';
 
 /** Fewer than most text has, so that the estimate errs on the safe side. */
@@ -34,6 +36,19 @@ function shorten({ result }: CallRecord, keptChars: number): number {
   return before - estimateTokens(result.content);
 }
 
+/** Cuts the long texts among a finished call's arguments, such as a file that it wrote, and returns the tokens saved. */
+function shortenArguments(call: CallRecord): number {
+  const { args } = readArguments(call.input);
+  if (!args || call.input.length <= KEPT_CHARS + NOTE_CHARS) return 0;
+  const cut = (leaf: unknown): unknown =>
+    typeof leaf === 'string' && leaf.length > KEPT_CHARS + NOTE_CHARS
+      ? `${head(leaf, KEPT_CHARS)}[Shortened to fit the context. The call had the whole text.]`
+      : leaf;
+  const before = estimateTokens(call.input);
+  call.input = stringifyJson(mapLeaves(args, cut));
+  return before - estimateTokens(call.input);
+}
+
 /** Keeps a conversation within the model's context. */
 export class ContextWindow {
   /** What the server counted beyond our estimate. */
@@ -58,7 +73,7 @@ export class ContextWindow {
   }
 
   /**
-   * Shortens old tool output first, then leaves out the oldest exchanges, and only then cuts the newest output.
+   * Shortens old tool output first, then leaves out the oldest exchanges, then shortens old arguments, and only then cuts the newest output.
    * Returns how many results and turns it touched.
    * @param fixedTokens Those of the instructions and the tools.
    */
@@ -67,13 +82,12 @@ export class ContextWindow {
     this.estimate = turns.slice(conversation.firstSent).reduce((sum, turn) => sum + tokensOf(turn), fixedTokens);
     if (this.tokens <= this.size * FULL) return 0;
     let touched = 0;
-    const cut = (call: CallRecord, keptChars: number): void => {
-      const saved = shorten(call, keptChars);
+    const count = (saved: number): void => {
       this.estimate -= saved;
       if (saved > 0) touched++;
     };
     for (const call of callsOf(turns.slice(conversation.firstSent, -1)))
-      if (this.tokens > this.size * ROOMY) cut(call, KEPT_CHARS);
+      if (this.tokens > this.size * ROOMY) count(shorten(call, KEPT_CHARS));
 
     const startsExchange = (turn: Turn, index: number): boolean =>
       index > conversation.firstSent && turn.role === 'user' && !turn.isAdded;
@@ -87,12 +101,16 @@ export class ContextWindow {
       conversation.firstSent = next;
     }
 
+    if (this.tokens > this.size * FULL)
+      for (const call of callsOf(turns.slice(conversation.firstSent, -1)))
+        if (this.tokens > this.size * ROOMY) count(shortenArguments(call));
+
     const excess = this.tokens - this.size * FULL;
     const newest = callsOf(turns.slice(-1));
     const newestTokens = newest.reduce((sum, { result }) => sum + estimateTokens(result?.content ?? ''), 0);
     for (const call of excess > 0 ? newest : []) {
       const fitting = (call.result?.content.length ?? 0) * (1 - excess / newestTokens) - NOTE_CHARS;
-      cut(call, Math.max(KEPT_CHARS, Math.floor(fitting)));
+      count(shorten(call, Math.max(KEPT_CHARS, Math.floor(fitting))));
     }
     return touched;
   }

@@ -229,6 +229,15 @@ describe('context', () => {
     for (const { body } of server.requests) expect(body.length / 4).toBeLessThan(5000);
   });
 
+  test('long arguments of old calls are shortened where nothing else makes room', async () => {
+    const write = tool('write', () => 'Written.');
+    const writes = [1, 2, 3, 4, 5].map((n) => calling(['write', { n, text: 'word '.repeat(1200) }]));
+    const { agent, server } = await openAgent([...writes, 'Done'], { tools: [write], model: { context_tokens: 5000 } });
+    await agent.run('Go');
+    expect(server.requests.at(-1)?.body).toContain('The call had the whole text');
+    for (const { body } of server.requests) expect(body.length / 4).toBeLessThan(5000);
+  });
+
   test("a server's refusal of a long request leads to a shorter one", async () => {
     const { agent, server } = await openAgent(
       [...reads, { status: 400, text: 'The request exceeds the available context size' }, 'Done'],
