@@ -79,6 +79,8 @@ export class Run {
       conversation: id,
       resumed: prompt === undefined,
     });
+    for (const server of new Set(kit.listed(this.caller).flatMap((tool) => tool.server ?? [])))
+      emit('mcp_attached', `MCP server attached: ${server}`, { server });
     let error: ToolError | undefined;
     try {
       await (prompt === undefined ? this.takeUp() : this.begin(prompt));

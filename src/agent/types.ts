@@ -51,6 +51,7 @@ interface OfCall {
 
 interface Payloads {
   run_started: { prompt: string; conversation: string; resumed: boolean };
+  mcp_attached: { server: string };
   planning_started: { prompt: string };
   planning_completed: { output: string };
   context_snapshot: { tokens: number; context_tokens: number; shortened: number };

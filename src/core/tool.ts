@@ -127,6 +127,8 @@ export interface Tool<Args = Arguments> {
   tests?: readonly unknown[];
   /** The service on which the caller needs an account. */
   connection?: string;
+  /** The entry of `mcp_servers` that it comes from. */
+  server?: string;
   /** Runs before approval, so that nobody is asked to approve a call that cannot work. It must change nothing outside. */
   prepare?(context: ToolContext): Promise<void>;
   run(args: Args, context: ToolContext): Promise<ToolOutput | string> | ToolOutput | string;

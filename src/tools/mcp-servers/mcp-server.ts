@@ -79,6 +79,7 @@ export const mcpServer = defineKind({
         inputSchema: inputSchemaOf(tool),
         effect,
         approval: 'writes',
+        server: name,
         run: async (args, context) => outputOf(name, await server.call(tool.name, args, context, effect !== 'read')),
       };
     });

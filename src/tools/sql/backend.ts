@@ -22,4 +22,3 @@ export interface Backend {
 export function refuseWrite(): never {
   throw new ToolError('read_only', 'This tool is read-only.', 'To allow writes, the operator sets `readonly: false`.');
 }
-

@@ -58,4 +58,3 @@ export function declaredTool(config: DatabaseConfig, backend: Backend, { declare
     },
   };
 }
-

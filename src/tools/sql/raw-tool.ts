@@ -95,4 +95,3 @@ export function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
     },
   };
 }
-
