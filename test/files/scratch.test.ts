@@ -21,6 +21,14 @@ async function openScratch(settings = {}, home = folderWith()) {
 }
 
 describe('scratch_tool', () => {
+  test('names the file that is missing, and refuses an edit that would swell past the quota', async () => {
+    const { call, text } = await openScratch();
+    expect(await text('notes/a.txt')).toContain('Error: notes/a.txt: There is no such file');
+    await call('write', { path: 'a', content: 'a'.repeat(1e6) });
+    const swelling = { path: 'a', old_text: 'a', new_text: 'b'.repeat(1000), replace_all: true };
+    expect((await call('edit', swelling)).error?.code).toBe('quota_exceeded');
+  });
+
   test('takes the argument names of other file tools', async () => {
     const { call, text } = await openScratch();
     await call('write', { file_path: 'a.txt', text: 'one two' });

@@ -45,7 +45,10 @@ export class ScratchFolder {
       if (isNotText(error))
         throw new ToolError('wrong_type', 'The file is not UTF-8 text.', 'Use a tool made for its format.');
       const fault = FAULTS[codeOf(error) ?? ''];
-      throw fault ? new ToolError(...fault) : error;
+      if (!fault) throw error;
+      const [code, cause, hint] = fault;
+      const path = code === 'not_found' && (error as NodeJS.ErrnoException).path;
+      throw new ToolError(code, path ? `${relative(root, path)}: ${cause}` : cause, hint);
     }
   }
 
@@ -59,7 +62,7 @@ export class ScratchFolder {
     const real = await this.locate(path);
     const file = await stat(real);
     if (!file.isFile()) throw new ToolError('wrong_type', `${path} is not a file.`, 'List it instead.');
-    if (whole && file.size > this.quotaBytes) throw this.overQuota();
+    if (whole) this.refuseLarge(file.size);
     return real;
   }
 
@@ -96,6 +99,11 @@ export class ScratchFolder {
       throw this.overQuota();
     await writeAtomically(real, content);
     return size;
+  }
+
+  /** For a file that alone would pass the quota, before it is held in memory. */
+  refuseLarge(size: number): void {
+    if (size > this.quotaBytes) throw this.overQuota();
   }
 
   private overQuota(): ToolError {

@@ -41,6 +41,7 @@ async function edit(folder: ScratchFolder, { path, old_text, new_text, replace_a
       `old_text occurs ${count} times in ${path}.`,
       'Give more of the text around it, or set replace_all.',
     );
+  folder.refuseLarge(text.length + count * (String(new_text).length - String(old_text).length));
   const size = await folder.write(String(path), parts.join(String(new_text)));
   return {
     content: `Replaced ${count === 1 ? 'it' : `${count} places`} in ${path}.`,
