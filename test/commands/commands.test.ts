@@ -198,3 +198,10 @@ describe('dependencies', () => {
     ).toBe(0);
   });
 });
+
+test('a template takes {{ input.name }}, as those of other kinds do', async () => {
+  const say = { command: 'echo', params: { word: { required: true } }, args: ['{{ input.word }}'] };
+  const kit = await openKit({ bash_tools: { say } });
+  expect((await kit.call('say', { word: 'hello' })).content).toBe('hello');
+  expect((await kit.call('say', { word: '-n' })).error?.code).toBe('invalid_arguments');
+});

@@ -31,7 +31,7 @@ export type Parameters = Record<string, z.output<typeof parameter>>;
 /** A word, or a group of words that is left out whole when one of its values is missing. */
 export type TemplateEntry = string | string[];
 
-const PLACEHOLDER = /\{\{\s*([A-Za-z_][\w-]*)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\s*(?:input\.)?([A-Za-z_][\w-]*)\s*\}\}/g;
 const WORD = /(?:\{\{[^{}]*\}\}|'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"])+|['"]/gs;
 const QUOTING = /'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([\s'"\\])/gs;
 const SHELL_OPERATOR = /^(?:\|\|?|&&?|;|\d?>>?(?:&\d)?|<)$/;
