@@ -1,7 +1,7 @@
 import type { ToolResult } from '../../src/index.js';
 import { openKit } from '../support/toolrig.js';
 
-export type Rows = Record<string, unknown>[];
+type Rows = Record<string, unknown>[];
 
 export function rowsOf(result: ToolResult) {
   if (!result.success) throw new Error(result.content);

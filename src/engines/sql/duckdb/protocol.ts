@@ -12,7 +12,7 @@ export interface Profile {
   spillFolder: string;
 }
 
-export interface FileTable {
+interface FileTable {
   name: string;
   parquet: string;
 }
