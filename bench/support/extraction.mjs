@@ -39,7 +39,7 @@ export const METRICS = {
   'extraction-multitype': (pages) => mean(pages.map(({ text, output }) => wordF1(text, output))),
 };
 
-/** The pages of a set. Every third of each type, by id, is held out: the extractor is neither trained nor tuned on it. */
+/** The pages of a set. Every third of each type, by id, is held out: the model is neither trained nor tuned on it. */
 export function labelledPages(set) {
   const truth = JSON.parse(readFileSync(dataPath(set, 'truth.json'), 'utf8'));
   const seen = new Map();

@@ -145,6 +145,14 @@ if (a < b) {
     expect((await call('open_url', { url: at('/') })).content).toMatch(/^NOT READ: .*scripts, which were not run/);
   });
 
+  it('reads a page that hides itself until its scripts run, but does not verify it', async () => {
+    const tools = ['research', { name: 'web_fetch', config: { render: 'never' } }];
+    const html = `<div hidden><div style="opacity:0">${sentences(40, 'fog')}</div></div><script src="/app.js"></script>`;
+    const { call, at } = await openSite({ '/': html }, tools);
+    expect((await call('web_fetch', { url: at('/') })).content).toMatch(/cannot be cited[\s\S]*Paragraph 39/);
+    expect((await call('cite', { url: at('/'), quote: 'Paragraph 39 tells of fog' })).content).toMatch(/^NOT VERIFIED/);
+  });
+
   it('keeps text that broken markup leaves outside the cells of a table', () => {
     expect(textOf('<table><tr><th>a<th>b<tr><form><td>kept</td></form><td>2</table>')).toContain('kept');
   });

@@ -6,6 +6,7 @@ const declaration = (pattern: string): RegExp =>
   new RegExp(`(?:^|[;\\s])(?:${pattern})\\s*(?:!\\s*important\\s*)?(?:;|$)`, 'i');
 
 const MIN_VEILED_CHARS = 2000;
+const MAX_VEILS = 3;
 
 const HIDES = declaration(
   [
@@ -128,7 +129,7 @@ const setsOwnStyle = (node: Element | string): boolean =>
 const isStreamedPart = ({ attributes }: Element): boolean => /^S:[\da-f]+$/.test(attributes.id ?? '');
 
 /**
- * Takes hidden elements out of the tree. One that holds most of a scripted page stays, and is returned:
+ * Takes hidden elements out of the tree. One that holds most of a scripted page, or all of any, stays, and is returned:
  * it is the page itself, which its scripts reveal.
  */
 export function removeHidden(tree: Tree): Element | undefined {
@@ -148,13 +149,18 @@ export function removeHidden(tree: Tree): Element | undefined {
   };
   prune(tree.root);
   tree.hiddenText = removed.map(({ element }) => textWithin(element)).join('\n');
-  const [largest] = removed.sort((a, b) => b.chars - a.chars);
-  if (!tree.hasScripts || !largest || largest.chars < MIN_VEILED_CHARS || largest.chars < charsIn(tree.root))
-    return undefined;
-  const { element, index } = largest;
-  (element.parent as Element).children[index] = element;
-  prune(element);
-  return element;
+  let veiled: Element | undefined;
+  // A veil may lie under another.
+  for (let layer = 0; layer < MAX_VEILS; layer++) {
+    const [largest] = removed.splice(0).sort((a, b) => b.chars - a.chars);
+    if (!largest || largest.chars < MIN_VEILED_CHARS) break;
+    const shown = charsIn(tree.root);
+    if (shown > (tree.hasScripts ? largest.chars : 0)) break;
+    (largest.element.parent as Element).children[largest.index] = largest.element;
+    veiled ??= largest.element;
+    prune(largest.element);
+  }
+  return veiled;
 }
 
 /** What a page offers in place of scripts is its text only if it has little other. */
