@@ -197,6 +197,34 @@ describe.skipIf(lacks('chromium'))('form_fill', () => {
     expect(await page.received()).toEqual([{ station: '42' }]);
   });
 
+  it('chooses in selects that a page has made by hand, with ARIA and without', async () => {
+    const page = await kit.open(
+      post(`<div><span id=title>Fruit</span><button type=button id=fruit aria-haspopup=listbox aria-labelledby="title fruit" onclick="fruits.hidden = false">Choose</button>
+      <ul role=listbox id=fruits hidden onclick="fruit.textContent = document.forms[0].f.value = event.target.textContent; hidden = true"><li role=option>Apple<li role=option>Pear</ul><input type=hidden name=f></div>
+      <div><div id=size style="cursor:pointer" onclick="sizes.hidden = false">Pick a size</div>
+      <div id=sizes hidden onclick="size.textContent = document.forms[0].s.value = event.target.textContent; hidden = true"><div class=option>Small</div><div class=option>Large</div></div></div>
+      <input type=hidden name=s><label>Code <input name=code autocomplete=off></label><input type=hidden name=token>`),
+    );
+    expect((await page.fill({ Fruit: 'Pear', Code: 'x1' })).content).toBe('OK: Fruit, Code');
+    expect(
+      (await kit.call('fill_field', { ref: refOf(page.opened.content, 'Pick a size'), value: 'Large' })).content,
+    ).toMatch(/^OK/);
+    expect((await kit.call('fill_field', { ref: refOf(page.opened.content, 'Send'), value: 'x' })).error?.code).toBe(
+      'not_actionable',
+    );
+    await page.submit();
+    expect(await page.received()).toEqual([{ f: 'Pear', s: 'Large', code: 'x1', token: '' }]);
+  });
+
+  it('finds a field among thousands', async () => {
+    const rows = Array.from(
+      { length: 2000 },
+      (_, row) => `<tr><td><input aria-label="Amount ${row}"><td><button>Save</button>`,
+    );
+    const page = await kit.open(`<table>${rows.join('')}</table>`);
+    expect((await page.fill({ 'Amount 1500': '7' })).content).toBe('OK: Amount 1500');
+  });
+
   it('does not fill under a banner, and names it', async () => {
     const page =
       await kit.open(`${post('<label>Name <input name=n></label><label><input type=checkbox name=c>Agree</label>')}

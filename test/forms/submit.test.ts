@@ -37,6 +37,20 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
       'ok',
       /^Submitted[\s\S]*Saved/,
     ],
+    ['a page that repeats what was sent', post(NAME), () => ({ ok: true, errors: [] }), /^Submitted/],
+    ['a new tab', post(NAME).replace('<form', '<form target=_blank'), 'Done', /^Submitted[\s\S]*New tab/],
+    [
+      'a slow form that locks its button',
+      scripted(`event.submitter.disabled = true; setTimeout(() => ${SEND}, 1200)`),
+      'ok',
+      /^Submitted/,
+    ],
+    [
+      'a last step that only asks to confirm',
+      post(NAME, '<button>Next</button>'),
+      `<p>Review your order${post('', '<button>Confirm</button>')}`,
+      /^Advanced/,
+    ],
     ['Enter, for want of a button', post(NAME, ''), 'Done', /^Submitted/],
     [
       'the button that goes on',

@@ -164,20 +164,24 @@ export async function fillForm(tab: Tab, request: FillRequest, call: ToolContext
   await filling.fill(entries);
   if (isAuto) await fillFromMemory(filling, formOf, request, tab, call);
 
-  const fields = filling.jobs.map((job) => {
-    const report = reportOf(job);
-    const { field, status } = report;
-    if (field && job.fact !== undefined && job.tries > 0 && field.kind !== 'checkbox')
-      hideValues(field.values, call.session.secrets);
-    // What `auto` guessed is never written into the playbook: only a choice that the caller made.
-    const fact = job.isAuto && !job.isProven ? undefined : job.fact;
-    if (field)
-      ledger.note(
-        field,
-        status === 'ok' || status === 'reformatted' || status === 'rejected' ? { field, fact } : undefined,
-      );
-    return report;
-  });
+  // A fact that a field has no option for was only an offer, and left the field as it was.
+  const isDeclined = ({ isAuto, target }: Job): boolean => isAuto === true && target?.field.values.length === 0;
+  const fields = filling.jobs
+    .filter((job) => !isDeclined(job))
+    .map((job) => {
+      const report = reportOf(job);
+      const { field, status } = report;
+      if (field && job.fact !== undefined && job.tries > 0 && field.kind !== 'checkbox')
+        hideValues(field.values, call.session.secrets);
+      // What `auto` guessed is never written into the playbook: only a choice that the caller made.
+      const fact = job.isAuto && !job.isProven ? undefined : job.fact;
+      if (field)
+        ledger.note(
+          field,
+          status === 'ok' || status === 'reformatted' || status === 'rejected' ? { field, fact } : undefined,
+        );
+      return report;
+    });
   const form = formOf();
   ledger.lastForm = form?.ref;
   return { fields, form, filling };

@@ -48,8 +48,8 @@ class Ledger {
     this.sentAt.set(contentOf(form, button), Date.now());
   }
 
-  /** What was turned down may be sent again. */
-  refused(form: Form, button: string): void {
+  /** For what was turned down, and for a step that one may go back to. */
+  mayRepeat(form: Form, button: string): void {
     this.sentAt.delete(contentOf(form, button));
   }
 

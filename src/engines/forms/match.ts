@@ -1,5 +1,6 @@
 // Which field a key of `values` means.
-import { meaningOf, meaningOfAttribute, wordsOf } from '../memory/vocabulary.js';
+import { LRUCache } from 'lru-cache';
+import * as vocabulary from '../memory/vocabulary.js';
 import type { Choice } from './page-types.js';
 import type { Field } from './reading.js';
 
@@ -28,6 +29,15 @@ const RANK = {
 /** Below this a match is a guess, which gives way if the right field appears later. */
 export const EXACT = RANK.placeholder;
 
+/** Every key meets every label, round after round. */
+function remembered<T extends object>(read: (text: string) => T): (text: string) => T {
+  const cache = new LRUCache<string, T>({ max: 20_000, memoMethod: (text) => read(text) });
+  return (text) => cache.memo(text);
+}
+
+const wordsOf = remembered(vocabulary.wordsOf);
+const meaningOf = remembered(vocabulary.meaningOf);
+
 const MARK = /^(?:required|optional)$/;
 
 const fold = (text: string): string =>
@@ -44,7 +54,7 @@ const joined = (text: string): string =>
 function isSynonym(key: string, { label, autocomplete }: Field): boolean {
   const asked = meaningOf(key);
   const written = meaningOf(label);
-  const stated = meaningOfAttribute(autocomplete);
+  const stated = autocomplete ? vocabulary.meaningOfAttribute(autocomplete) : undefined;
   const same = (tokens: readonly string[] = []): boolean =>
     asked.tokens.length > 0 && asked.tokens.join() === tokens.join();
   if (same(written.tokens)) return asked.qualifiers.join() === written.qualifiers.join();

@@ -97,6 +97,8 @@ export interface Popup {
 
 export interface FormsPageApi {
   read(): PageForms;
+  /** The field that an element which is none stands for. */
+  fieldWithin(id: number): number | undefined;
   /** Scrolls to a control and focuses it, unless it is gone, disabled or under another layer. */
   reach(id: number): Obstacle | { isReached: true };
   blur(): void;

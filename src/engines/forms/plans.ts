@@ -54,8 +54,10 @@ async function enterText(field: Field, text: string, isRetry: boolean): Promise<
   if (isRetry) await press(tab, SELECT_ALL);
   if (isRetry || (text === '' && field.values.length > 0)) await press(tab, 'Backspace');
   const pasted = isRetry ? '' : [...text].slice(0, -1).join('');
-  if (pasted !== '') await tab.send('Input.insertText', { text: pasted });
-  await typeKeys(tab, text.slice(pasted.length));
+  await Promise.all([
+    pasted && tab.send('Input.insertText', { text: pasted }),
+    typeKeys(tab, text.slice(pasted.length)),
+  ]);
 }
 
 const planText: Planner = (field, value) => {

@@ -59,11 +59,12 @@ async function readFrame(frame: Frame): Promise<Reading> {
   return { forms, fields, messages: page.messages };
 }
 
-export async function readForms(tab: Tab): Promise<Reading> {
+/** @param known The tab's frames, if a view has only just found them. */
+export async function readForms(tab: Tab, known?: readonly Frame[]): Promise<Reading> {
   // A frame that navigates meanwhile, as an advertisement's does, has no form to offer.
   const orNothing = (error: unknown, frame: Frame): never[] | Promise<never> =>
     error instanceof CdpError && frame.parentId ? [] : Promise.reject(error);
-  const frames = tab.unreachableUrl ? [] : await tab.frames();
+  const frames = tab.unreachableUrl ? [] : (known ?? (await tab.frames()));
   const parts = (
     await Promise.all(frames.map((frame) => readFrame(frame).catch((error) => orNothing(error, frame))))
   ).flat();

@@ -2,6 +2,7 @@ import { outside } from '../../core/content.js';
 import { explain, ToolError } from '../../core/errors.js';
 import type { ToolContext } from '../../core/tool.js';
 import { act, type Outcome } from '../browser/action.js';
+import { ignore } from '../browser/cdp.js';
 import { click, press, unlessObstacle } from '../browser/input.js';
 import type { PageElement } from '../browser/refs.js';
 import type { Tab } from '../browser/tab.js';
@@ -40,6 +41,8 @@ export interface SubmitReport extends Verdict {
   fresh: Item[];
 }
 
+const MAX_WORKING_MS = 4000;
+
 const ambiguous = (what: string, argument: string, lines: string[]): ToolError =>
   new ToolError('ambiguous', `Several ${what} could be meant.`, `Name one with \`${argument}\`.`, {
     detail: outside(lines.slice(0, 10).join('\n')),
@@ -51,10 +54,17 @@ function chooseForm(reading: Reading, { form, control }: SubmitRequest, tab: Tab
   const owners = reading.forms.filter(({ buttons }) =>
     buttons.some(({ frame, id }) => frame === button?.frame && id === button.id),
   );
-  const last = (owners.length > 0 ? owners : reading.forms).find(({ ref }) => ref === ledgerOf(tab).lastForm);
+  const last = (owners.length > 0 ? owners : reading.forms).find(
+    ({ ref, isNative, buttons }) => ref === ledgerOf(tab).lastForm && (isNative || buttons.length > 0),
+  );
   if (last ?? owners[0]) return (last ?? owners[0]) as Form;
-  const main = mainForms(reading);
-  const edited = reading.forms.filter(({ fields }) =>
+  // An editor or a card field in a frame of its own is sent by the form around it.
+  const sendable = {
+    ...reading,
+    forms: reading.forms.filter(({ isNative, buttons }) => isNative || buttons.length > 0),
+  };
+  const main = mainForms(sendable.forms.length > 0 ? sendable : reading);
+  const edited = sendable.forms.filter(({ fields }) =>
     fields.some(({ kind, values, edits }) => values.length > 0 && (edits > 0 || kind === 'text')),
   );
   const [only, ...others] = edited.length === 1 ? edited : main;
@@ -150,6 +160,32 @@ async function pressEnter(form: Form): Promise<void> {
   await press(field.frame.tab, 'Enter');
 }
 
+async function look(tab: Tab): Promise<{ view: View; reading: Reading }> {
+  const view = await viewOf(tab);
+  return { view, reading: await readForms(tab, [...new Set([view.main, ...view.items.map(({ frame }) => frame)])]) };
+}
+
+/** A form that has locked or relabelled its button is about to send, perhaps later than the wait after a click would last. */
+async function whileWorking(form: Form, hasSent: () => boolean): Promise<void> {
+  const { tab } = form.frame;
+  const asks = ({ fields }: Form): string => fields.map(({ signature }) => signature).join();
+  const looks = ({ buttons }: Form): string => buttons.map(({ text, isDisabled }) => `${text} ${isDisabled}`).join();
+  const endsAt = performance.now() + MAX_WORKING_MS;
+  while (!hasSent() && tab.announced.navigation === 0 && !tab.dialogs.open && performance.now() < endsAt) {
+    const reading = await tab.unlessLeaving(readForms(tab, [form.frame]).catch(ignore));
+    const now = reading?.forms.find(({ ref }) => ref === form.ref);
+    if (
+      !now ||
+      now.fields.length === 0 ||
+      asks(now) !== asks(form) ||
+      looks(now) === looks(form) ||
+      now.fields.some(({ error }) => error)
+    )
+      return;
+    await tab.nextEvent(100);
+  }
+}
+
 function freshItems(before: View, after: View): Item[] {
   const known = new Set(before.items.map(({ role, text }) => `${role} ${text}`));
   return after.items.filter(({ kind, role, text }) => kind !== 'frame' && text !== '' && !known.has(`${role} ${text}`));
@@ -166,14 +202,18 @@ function sendingRequests({ requests }: Outcome, bodies: ReadonlyMap<string, stri
     (documentAt < 0 || index <= documentAt) &&
     (request.type === 'Document' || (withValues.length === 0 && siteOf(request.url) === siteOf(form.url)));
   return requests.filter(
-    (request, index) => request.isNavigation || withValues.includes(request) || isOwnWrite(request, index),
+    (request, index) =>
+      request.isNavigation ||
+      (request.type === 'Document' && form.frame.parentId !== undefined) ||
+      withValues.includes(request) ||
+      isOwnWrite(request, index),
   );
 }
 
 /** Call it within the tab's turn. */
 export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolContext): Promise<SubmitReport> {
   const ledger = ledgerOf(tab);
-  const [before, viewBefore] = await Promise.all([readForms(tab), viewOf(tab)]);
+  const { reading: before, view: viewBefore } = await look(tab);
   const isUntouched = before.fields.every(({ edits, values }) => edits === 0 || values.length === 0);
   if (
     !request.again &&
@@ -192,15 +232,22 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
 
   const entries: Verified[] = ledger.entriesOf(form);
   const { bodies, stop } = followBodies([tab.main, form.frame]);
-  const outcome = await act(tab, () => (control ? click(control) : pressEnter(form))).finally(stop);
+  const oldPopups = new Set(tab.context.popups);
+  const outcome = await act(tab, async () => {
+    await (control ? click(control) : pressEnter(form));
+    await whileWorking(form, () => bodies.size > 0);
+  }).finally(stop);
   if (tab.dialogs.open) throw tab.dialogs.blocked();
-  const requests = sendingRequests(outcome, bodies, form);
+  const inNewTabs = tab.context.popups.flatMap((popup) =>
+    oldPopups.has(popup) ? [] : (popup.traffic.navigation ?? popup.document ?? []),
+  );
+  const requests = [...sendingRequests(outcome, bodies, form), ...inNewTabs];
   // Before anything else can fail: from here on a repeat would be a second submit.
   if (requests.length > 0) ledger.sent(form, button);
 
-  const isReadable = !tab.isClosed && !tab.traffic.navigation;
-  const fresh = isReadable ? freshItems(viewBefore, await viewOf(tab)) : [];
-  const after = isReadable ? await readForms(tab) : { forms: [], fields: [], messages: [] };
+  const now = tab.isClosed || tab.traffic.navigation ? undefined : await look(tab);
+  const fresh = now ? freshItems(viewBefore, now.view) : [];
+  const after = now?.reading ?? { forms: [], fields: [], messages: [] };
   const alerts = tab.dialogs.untold.map(({ message }) => message);
   const freshText = [
     ...fresh.flatMap(({ kind, text }) => (kind === 'control' ? [] : text)),
@@ -211,7 +258,8 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
   const isAccepted = verdict.status === 'submitted' || verdict.status === 'advanced';
   if (isAccepted) ledger.close(form, verdict.status === 'submitted');
   if (verdict.status === 'submitted') ledger.sent(form, button);
-  if (verdict.status === 'not_accepted') ledger.refused(form, button);
+  if (verdict.status === 'not_accepted' || (verdict.status === 'advanced' && GOES_ON.test(button)))
+    ledger.mayRepeat(form, button);
   ledger.lastForm = verdict.form?.ref;
   // The form has been sent, so a memory that fails must not turn this into a failure.
   await learn({ ...verdict, form, entries, isAccepted }, tab.context.runtime, call).catch((error) =>

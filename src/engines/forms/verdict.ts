@@ -33,6 +33,13 @@ export interface Verdict {
 const MAX_COMPLAINT_CHARS = 200;
 const STEP = /\b(?:step|page|schritt|étape|paso)\s*(\d+)\s*(?:of|\/|von|sur|de)\s*\d+/i;
 
+/** Not a question, and not the user's own words shown back to them. A raw JSON answer complains only with a value. */
+function isComplaint(text: string, { fields }: Form): boolean {
+  if (text.startsWith('{')) return /"(?:ok|success)":\s*false|"errors?":\s*(?:"[^"]|\[\s*[^\s\]]|\{\s*")/.test(text);
+  const typed = fields.flatMap(({ values }) => values).filter((value) => COMPLAINS.test(value));
+  return !text.includes('?') && COMPLAINS.test(typed.reduce((rest, value) => rest.replaceAll(value, ''), text));
+}
+
 /** The form again, if most of what it asked is still asked. */
 function sameForm({ form, after, before, button }: Evidence): Form | undefined {
   const asked = new Set(form.fields.map(({ signature }) => signature));
@@ -76,7 +83,7 @@ function complaintsOf(evidence: Evidence, again: Form | undefined): Pick<Verdict
     !isConfirmed &&
     (again !== undefined || (freshText.length <= 3 && mainForms(after).every(({ fields }) => fields.length === 0)));
   const unmarked = isTelling
-    ? freshText.filter((text) => text.length <= MAX_COMPLAINT_CHARS && COMPLAINS.test(text))
+    ? freshText.filter((text) => text.length <= MAX_COMPLAINT_CHARS && isComplaint(text, form))
     : [];
   const marked = [...ofFields, ...messages.map(({ text }) => text)];
   return { refused, complaints: [...new Set(marked.length > 0 ? marked : unmarked)] };
@@ -100,7 +107,10 @@ function nextStep(
   const isStep = (each: Form): boolean =>
     hasNew(each)
       ? GOES_ON.test(button) || saysStep || requests.length === 0 || hasStepButton(each)
-      : GOES_ON.test(button) && (each.isNative || requests.length === 0);
+      : GOES_ON.test(button) &&
+        (requests.length === 0 ||
+          !freshText.some((text) => CONFIRMS.test(text)) ||
+          each.buttons.some(({ text }) => GOES_BACK.test(text)));
   return candidates.find(isStep);
 }
 
@@ -117,7 +127,7 @@ export function judgeSubmit(evidence: Evidence): Verdict {
       status: failed.status !== undefined && failed.status < 500 ? 'not_accepted' : 'server_error',
       request: failed,
     };
-  const unanswered = answers.find((request) => outcome.pending.includes(request));
+  const unanswered = answers.find(({ status, isDone }) => status === undefined && !isDone);
   if (unanswered) return { ...found, status: 'unconfirmed', request: unanswered };
   const request = answers.at(-1);
   const next = nextStep(evidence, again);

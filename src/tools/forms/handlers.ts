@@ -6,7 +6,7 @@ import { Refs, staleRef } from '../../engines/browser/refs.js';
 import type { Tab } from '../../engines/browser/tab.js';
 import { knowledgeOf } from '../../engines/forms/facts.js';
 import { type FillRequest, fillForm } from '../../engines/forms/fill.js';
-import { formNamed, readForms } from '../../engines/forms/reading.js';
+import { FORMS, formNamed, readForms } from '../../engines/forms/reading.js';
 import { type SubmitRequest, submitForm } from '../../engines/forms/submit.js';
 import { Memory } from '../../engines/memory/memory.js';
 import { fillOutput } from './fill-report.js';
@@ -64,7 +64,11 @@ export async function fillField(
 ): Promise<ToolOutput> {
   const { frame, id } = tab.context.refs.locate(ref);
   if (!(await frame.objectIdOf(id))) throw staleRef(Refs.normal(ref));
-  const report = await fillForm(tab, { entries: [{ key: Refs.normal(ref), value }] }, call);
+  const isField = (await readForms(tab, [frame])).fields.some(({ refs }) => refs.includes(Refs.normal(ref)));
+  const fieldId = isField ? id : await frame.call(FORMS, 'fieldWithin', id);
+  if (fieldId === undefined)
+    throw new ToolError('not_actionable', `${Refs.normal(ref)} is not a field.`, 'form_inspect lists the fields.');
+  const report = await fillForm(tab, { entries: [{ key: frame.refOf(fieldId), value }] }, call);
   return fillOutput({ ...report, form: undefined }, await takeNews(tab), tab);
 }
 

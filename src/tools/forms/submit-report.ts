@@ -12,11 +12,15 @@ const MAX_SHOWN_CHARS = 600;
 const MAX_COMPLAINTS = 20;
 const CHECK_FIRST = 'It may or may not have been saved: check before you submit again.';
 
-function wordsFor({ status, request }: SubmitReport): [headline: string, hint?: string] {
+function wordsFor({ status, request, fresh }: SubmitReport): [headline: string, hint?: string] {
   const http = request?.status === undefined ? '' : ` (HTTP ${request.status})`;
   switch (status) {
     case 'submitted':
-      return [request ? 'Submitted' : 'Submitted, says the page; no request was seen.'];
+      return [
+        request
+          ? `Submitted${fresh.length === 0 ? `${http}; the page says nothing new.` : ''}`
+          : 'Submitted, though no request was seen: the page dealt with it by itself.',
+      ];
     case 'advanced':
       return ['Advanced to:'];
     case 'not_accepted':

@@ -9,6 +9,7 @@ import {
   liveValue,
   nameOf,
   optionText,
+  roleOf,
 } from '../../browser/page/names.js';
 import { idOf } from '../../browser/page/registry.js';
 import { closest, deepQuery, focusedElement, isWithin, parentOf } from '../../browser/page/tree.js';
@@ -27,6 +28,8 @@ const PICKER = /flatpickr|date-?picker|calendar/i;
 const SUGGESTER = /auto-?(?:complete|suggest)|typeahead/i;
 
 export const concealed = new WeakSet<Element>();
+/** Marks a select made of plain elements, which only the model has recognised as one. */
+const adopted = new Set<HTMLElement>();
 const edits = new WeakMap<EventTarget, number>();
 
 /** A script that sets a field does not focus it first. A person does, and so do the tools that act on a page. */
@@ -83,9 +86,17 @@ function sentElementOf(element: HTMLElement, kind: FieldKind): HTMLInputElement 
     return before instanceof HTMLInputElement && PICKER.test(before.className) && before.type === 'hidden'
       ? before
       : undefined;
-  const maySuggest =
-    kind === 'text' && (element.getAttribute('autocomplete') === 'off' || SUGGESTER.test(element.className));
-  return kind === 'combobox' || maySuggest ? backingOf(element) : undefined;
+  if (kind === 'combobox') return backingOf(element);
+  if (kind !== 'text' || (element.getAttribute('autocomplete') !== 'off' && !SUGGESTER.test(element.className)))
+    return undefined;
+  // Beside a field that is sent itself, a hidden input is its own only if it is named after it, as `city_id` is after `city`.
+  const backing = backingOf(element);
+  const [stem = ''] =
+    element
+      .getAttribute('name')
+      ?.toLowerCase()
+      .match(/[a-z]+/) ?? [];
+  return `${backing?.name} ${backing?.id}`.toLowerCase().includes(stem) ? backing : undefined;
 }
 
 const hasOwnLabel = (element: Element): boolean =>
@@ -247,10 +258,19 @@ function groupKeyOf(element: HTMLElement, form: number): unknown {
   return name ? `${form} checkbox ${name}` : element;
 }
 
+/** The one field that a wrapper or label holds. An element with none, and that is no button or link, is taken for a select. */
+export function fieldWithin(element: HTMLElement): HTMLElement | undefined {
+  const inner = deepQuery(FIELD, element).filter(isUsable);
+  if (inner.length > 0 || roleOf(element) || element.matches(`form,${HEADING},h1`))
+    return inner.length === 1 ? inner[0] : undefined;
+  adopted.add(element);
+  return element;
+}
+
 export function readFields(owners: Owners): PageField[] {
   const groups = new Map<unknown, { members: HTMLElement[]; form: number; section: string }>();
   let heading: HTMLElement | undefined;
-  for (const element of deepQuery(`${FIELD},${HEADING}`)) {
+  for (const element of [...deepQuery(`${FIELD},${HEADING}`), ...adopted]) {
     if (element.matches(HEADING)) {
       if (element.checkVisibility()) heading = element;
     } else if (isUsable(element)) {

@@ -1,10 +1,10 @@
 import { isDisabled, optionText } from '../../browser/page/names.js';
 import { coveredBy, layerOf, pointOn } from '../../browser/page/pointer.js';
-import { elementOf, expose, shared } from '../../browser/page/registry.js';
+import { elementOf, expose, idOf, shared } from '../../browser/page/registry.js';
 import { focusedElement, isWithin } from '../../browser/page/tree.js';
 import type { FormsPageApi } from '../page-types.js';
 import { noteDays, pickDate } from './calendar.js';
-import { concealed, readFields } from './fields.js';
+import { concealed, fieldWithin, readFields } from './fields.js';
 import { pageMessages } from './messages.js';
 import { Owners } from './owners.js';
 import { announce, frameOf, innerInput, noteLists, popupOf, press } from './widgets.js';
@@ -17,6 +17,10 @@ expose<FormsPageApi>('forms', {
     const owners = new Owners();
     const fields = readFields(owners);
     return { url: location.href, forms: owners.forms(), fields, messages: pageMessages() };
+  },
+  fieldWithin(id) {
+    const field = fieldWithin(at(id));
+    return field && idOf(field);
   },
   reach(id) {
     const element = elementOf(id);

@@ -1,7 +1,7 @@
 // Which form a field belongs to, with or without a <form>, and which buttons that form has.
 import { isDisabled, nameOf } from '../../browser/page/names.js';
 import { idOf } from '../../browser/page/registry.js';
-import { closest, deepQuery, isWithin, parentOf } from '../../browser/page/tree.js';
+import { closest, deepQuery, parentOf } from '../../browser/page/tree.js';
 import { isVisible, squeeze } from '../../browser/page/visibility.js';
 import type { PageButton, PageForm } from '../page-types.js';
 import { GOES_ON, SENDS } from '../wording.js';
@@ -27,6 +27,8 @@ const looksLikeSubmit = ({ text, isNative }: Button): boolean => isNative || SEN
 /** Made anew for each reading of the page. */
 export class Owners {
   private readonly buttons: Button[];
+  /** For a <form> its own buttons, and for any other element those within it that belong to no form. */
+  private readonly buttonsIn = new Map<Element | null, Button[]>();
   private readonly holdingSubmit = new Set<Element>();
   private readonly found = new Set<Element>();
 
@@ -45,8 +47,12 @@ export class Owners {
           isDisabled: isDisabled(element),
         };
       });
-    for (const { element } of this.buttons.filter((button) => !button.form && looksLikeSubmit(button))) {
-      for (let outer = parentOf(element); outer; outer = parentOf(outer)) this.holdingSubmit.add(outer);
+    for (const button of this.buttons) {
+      const isLooseSubmit = !button.form && looksLikeSubmit(button);
+      for (let outer = button.form ?? parentOf(button.element); outer; outer = button.form ? null : parentOf(outer)) {
+        if (!this.buttonsIn.get(outer)?.push(button)) this.buttonsIn.set(outer, [button]);
+        if (isLooseSubmit) this.holdingSubmit.add(outer);
+      }
     }
   }
 
@@ -62,10 +68,9 @@ export class Owners {
 
   /** The forms of all fields seen, and those with only a button, such as the last step of a wizard. */
   forms(): PageForm[] {
-    const withFields = [...this.found];
+    const taken = new Set([...this.found].flatMap((owner) => this.buttonsOf(owner)));
     for (const button of this.buttons.filter(looksLikeSubmit)) {
-      if (button.form || !withFields.some((owner) => this.buttonsOf(owner).includes(button)))
-        this.ownerOf(button.element);
+      if (!taken.has(button)) this.ownerOf(button.element);
     }
     return [...this.found].map((owner) => ({
       id: idOf(owner),
@@ -77,17 +82,10 @@ export class Owners {
   }
 
   private buttonsOf(owner: Element): Button[] {
-    const loose = (box: Element | null): Button[] =>
-      this.buttons.filter(({ element, form }) => !form && box && isWithin(element, box));
-    if (!(owner instanceof HTMLFormElement)) return loose(owner);
-    const own = this.buttons.filter(({ form }) => form === owner);
-    if (own.some(looksLikeSubmit)) return own;
+    const own = this.buttonsIn.get(owner) ?? [];
+    if (!(owner instanceof HTMLFormElement) || own.some(looksLikeSubmit)) return own;
     // As in a dialog, whose buttons stand below its form.
-    return [
-      ...own,
-      ...loose(closest(owner, (each) => this.holdingSubmit.has(each) || each.matches(BOUNDARY))).filter(
-        looksLikeSubmit,
-      ),
-    ];
+    const around = closest(owner, (each) => this.holdingSubmit.has(each) || each.matches(BOUNDARY));
+    return [...own, ...(this.buttonsIn.get(around) ?? []).filter(looksLikeSubmit)];
   }
 }

@@ -11,7 +11,8 @@ const CONTROL = `input:not([type=hidden],[aria-hidden=true]),textarea:not([aria-
 const TEXT_INPUT = 'input:not([type=hidden],[type=checkbox],[type=radio],[aria-hidden=true]),textarea';
 const NOT_A_VALUE =
   'label,legend,button,style,svg,[role=listbox],[role=button][aria-label],[aria-live],[aria-hidden=true],[class*=placeholder i],[id*=placeholder i]';
-const LIST_ITEM = '[role=option],[role=menuitem],li,[class*=suggestion i],[class*=autocomplete i] > div';
+const LIST_ITEM =
+  '[role=option],[role=menuitem],li,[data-value],[class*=option i],[class*=item i],[class*=suggestion i],[class*=autocomplete i] > div';
 const MAX_WRAPPERS = 4;
 
 /** The ancestors that hold this field and no other, innermost first. */
@@ -23,7 +24,9 @@ export function wrappersOf(field: Element): Element[] {
     outer = parentOf(outer)
   ) {
     const isOther = (other: Element): boolean => !field.contains(other) && !other.contains(field) && isVisible(other);
-    if ([...outer.querySelectorAll(CONTROL)].some(isOther)) break;
+    // Trying the first alone spares each row of a long table a search of all the others.
+    const first = outer.querySelector(CONTROL);
+    if ((first && isOther(first)) || [...outer.querySelectorAll(CONTROL)].some(isOther)) break;
     wrappers.push(outer);
   }
   return wrappers;
