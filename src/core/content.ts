@@ -39,6 +39,13 @@ export function clip(text: string, max: number): string {
   return text.length <= max ? text : `${head(text, max - 1)}…`;
 }
 
+/** As `clip`, for text that may hold a secret: it ends between words, since half of one would not be redacted. */
+export function clipBetweenWords(text: string, max: number): string {
+  if (text.length <= max) return text;
+  const start = head(text, max - 1);
+  return `${start.slice(0, start.search(/(?<![!#-+\--~])[!#-+\--~]*$/))}…`;
+}
+
 /** Splits segments after at most `max` characters. */
 export function splitAt(segments: readonly Segment[], max: number): [Segment[], Segment[]] {
   let room = max;

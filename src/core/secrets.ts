@@ -16,6 +16,7 @@ function spellings(secret: string): Set<string> {
     inJson,
     inJson.replaceAll('/', '\\/'),
     encodeURIComponent(secret.toWellFormed()),
+    encodeURI(secret.toWellFormed()),
     new URLSearchParams({ '': secret }).toString().slice(1),
     Buffer.from(secret).toString('base64').replace(/=+$/, ''),
   ]);

@@ -53,3 +53,28 @@ test('the index finds what a search for each string finds', () => {
     { seed: 1 },
   );
 });
+
+test('a secret stays hidden when escaped, cut short, or written in the config itself', async () => {
+  const secrets = { URL_KEY: 'a/b c"é1', LONG_KEY: `sk_${'abcdefghij'.repeat(8)}` };
+  for (const [name, value] of Object.entries(secrets)) vi.stubEnv(name, value);
+  const { host } = await startUpstream(({ url, headers, query }, response) => {
+    if (!query.has('fail')) return { url, long: headers['x-key'], sent: headers.authorization };
+    response.statusCode = 400;
+    return String.raw`{"error":"a\/b c\"\u00e91"}`;
+  });
+  const call = await restTool({
+    fetch: {
+      url: `http://bob:hunter22@${host}/{{ env_var('URL_KEY') }}`,
+      query: { api_key: 'literal-42', fail: '{{ fail }}' },
+      headers: { 'X-Key': "{{ env_var('LONG_KEY') }}" },
+    },
+    extract: { url: '/url', sent: '/sent', long: { pointer: '/long', transform: 'bool' } },
+  });
+  expect((await call()).data).toEqual({
+    url: '/[redacted]?api_key=[redacted]',
+    sent: 'Basic [redacted]',
+    long: null,
+    _warnings: ['long: "…" is neither true nor false'],
+  });
+  expect((await call({ fail: 1 })).content).toContain('{"error":"[redacted]"}');
+});

@@ -5,6 +5,7 @@ import Agent from 'undici/lib/dispatcher/agent.js';
 import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
 import { ToolError } from '../../core/errors.js';
 import { merged } from '../../core/merged.js';
+import type { Secrets } from '../../core/secrets.js';
 import type { Cancellation } from '../../core/tool.js';
 import { VERSION } from '../package.js';
 import type { Engine, Runtime } from '../runtime.js';
@@ -90,7 +91,7 @@ export class Net {
     const { url, cookies } = request;
     const reach = reachOf(url, this.runtime.settings.network, request.trustedOrigin);
     const proxy = this.hasProxy ? getProxyForUrl(url.href) : '';
-    const sent = cookies || url.username ? await withAmbientCredentials(request) : request;
+    const sent = cookies || url.username ? await withAmbientCredentials(request, this.runtime.secrets) : request;
     const dispatcher = this.dispatcherFor(reach, proxy);
     const viaProxy = async (): Promise<HttpResponse> => {
       await checkResolved(url, reach).catch((error) =>
@@ -143,13 +144,15 @@ function isRedirect(response: HttpResponse): boolean {
 }
 
 /** Adds what belongs to this one address: its cookies, and a user and password written into it. */
-async function withAmbientCredentials(request: HttpRequest): Promise<HttpRequest> {
+async function withAmbientCredentials(request: HttpRequest, secrets: Secrets): Promise<HttpRequest> {
   const { url } = request;
   const headers = { ...request.headers };
   const cookie = [headers.cookie, await request.cookies?.headerFor(url)].filter(Boolean).join('; ');
   if (cookie) headers.cookie = cookie;
   if (url.username) {
-    headers.authorization ??= `Basic ${Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64')}`;
+    const pair = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
+    if (url.origin === request.trustedOrigin) secrets.add(pair);
+    headers.authorization ??= `Basic ${pair}`;
   }
   return { ...request, headers };
 }

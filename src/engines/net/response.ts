@@ -1,18 +1,19 @@
 import { isAscii } from 'node:buffer';
-import { clip, outside } from '../../core/content.js';
+import { clipBetweenWords, outside } from '../../core/content.js';
 import { messageOf, ToolError } from '../../core/errors.js';
-import { parseExactJson } from '../../core/json.js';
+import { parseExactJson, stringifyJson } from '../../core/json.js';
 import { type HttpResponse, headerOf } from './http.js';
 import { CHECK_BEFORE_REPEAT, OUTCOME_UNKNOWN, retryAfterMs } from './retry.js';
 
 const MAX_EXCERPT_CHARS = 1000;
+const STARTS_AS_JSON = /^\s*[[{]/;
 
 /** The body as text, by its byte-order mark, the header's charset or its `<meta>`, else as UTF-8. */
 export async function textOf(response: Pick<HttpResponse, 'headers' | 'body'>): Promise<string> {
   const { decodeBuffer } = await import('encoding-sniffer');
   const label = /charset\s*=\s*"?([^\s";]+)/i.exec(headerOf(response, 'content-type') ?? '')?.[1];
   // A `<meta>` inside a JSON string describes some other page.
-  const isJson = /^\s*[[{]/.test(response.body.toString('latin1', 0, 64));
+  const isJson = STARTS_AS_JSON.test(response.body.toString('latin1', 0, 64));
   return decodeBuffer(response.body, {
     transportLayerEncodingLabel: label ?? (isJson ? 'utf-8' : undefined),
     defaultEncoding: 'utf-8',
@@ -20,14 +21,22 @@ export async function textOf(response: Pick<HttpResponse, 'headers' | 'body'>): 
   });
 }
 
-/** The start of a reply, for an error's detail. It ends between words, since half of a secret would not be redacted. */
+/** JSON with no escapes that it does not need, in which a secret would pass unseen and other scripts cost six times the room. */
+function unescapedJson(text: string): string {
+  try {
+    return stringifyJson(parseExactJson(text));
+  } catch {
+    return text;
+  }
+}
+
+/** The start of a reply, for an error's detail. */
 export function excerptOf(text: string): string {
   const start = text.slice(0, 50_000);
   // In JSON, "expected <string>" is no tag. In XML, the tags say what each value is.
-  const isPage = !/^\s*[[{]/.test(start) && /<(?:!doctype html|html|body|h1|p|div)\b/i.test(start);
-  const plain = isPage ? start.replace(/<(script|style)\b.*?<\/\1>|<[a-z!/][^<>]*>/gis, ' ') : start;
-  const words = plain.replace(/\s+/g, ' ').trim();
-  return words.length <= MAX_EXCERPT_CHARS ? words : `${clip(words, MAX_EXCERPT_CHARS).replace(/[^\s",]*$/, '')}…`;
+  const isPage = !STARTS_AS_JSON.test(start) && /<(?:!doctype html|html|body|h1|p|div)\b/i.test(start);
+  const plain = isPage ? start.replace(/<(script|style)\b.*?<\/\1>|<[a-z!/][^<>]*>/gis, ' ') : unescapedJson(start);
+  return clipBetweenWords(plain.replace(/\s+/g, ' ').trim(), MAX_EXCERPT_CHARS);
 }
 
 /** The body as JSON, with exact numbers: see `parseExactJson`. */

@@ -91,11 +91,11 @@ function planTokenRequest(
   };
 }
 
-function holdsLiteralSecret(tree: unknown): boolean {
-  if (!isRecord(tree)) return false;
-  return Object.entries(tree).some(
-    ([key, value]) =>
-      (isSecretName(key) && typeof value === 'string' && !value.includes('{')) || holdsLiteralSecret(value),
+/** The values that the config itself holds under keys such as `api_key`. */
+function literalSecretsIn(tree: unknown): string[] {
+  if (!isRecord(tree)) return [];
+  return Object.entries(tree).flatMap(([key, value]) =>
+    isSecretName(key) && typeof value === 'string' && !value.includes('{') ? [value] : literalSecretsIn(value),
   );
 }
 
@@ -108,11 +108,14 @@ export function planRequest(config: FetchConfig, templates: Templates, folder: s
   const payload = compilePayload(config, ['fetch'], templates, folder);
   const tokenRequest = planTokenRequest(config, templates, folder);
   const signed = sign && templates.compile(sign.template, ['fetch', 'sign', 'template']);
+  const literals = [config.query, config.json, config.form, auth?.json, auth?.form].flatMap(literalSecretsIn);
+  // A plain word, as in `auth: anonymous`, is a setting.
+  for (const literal of literals) if (!/^[a-z_]*$/.test(literal)) templates.secrets.add(literal);
   const sendsSecret =
     Boolean(auth ?? oauth2 ?? sign) ||
     headers.holdCredential ||
     templates.all.some(({ template }) => template.readsSecret) ||
-    [config.query, config.json, config.form].some(holdsLiteralSecret);
+    literals.length > 0;
   if (sendsSecret && !config.allow_hosts && (address.hasChosenOrigin || tokenRequest?.address.hasChosenOrigin)) {
     const hint = 'List the hosts that may receive it in `fetch.allow_hosts`, or write the host into the address.';
     throw new ConfigMistake(['fetch'], 'This tool would send a secret to a host that the model chooses.', hint);

@@ -1,4 +1,4 @@
-import { clip } from '../../core/content.js';
+import { clipBetweenWords } from '../../core/content.js';
 
 /** A value that cannot be read as asked, or could be read in two ways. The message names the value and the remedy. */
 export class Unreadable extends Error {
@@ -8,6 +8,6 @@ export class Unreadable extends Error {
     /** Whether a `locale` would settle it. */
     readonly isAmbiguous = false,
   ) {
-    super(`${JSON.stringify(clip(text, 60))} ${problem}`);
+    super(`${JSON.stringify(clipBetweenWords(text, 60))} ${problem}`);
   }
 }
