@@ -51,7 +51,7 @@ function unescaped(literal: string): string | undefined {
 }
 
 /** The JSON values in a script's code, outermost first: literals, and the arguments of `JSON.parse`. */
-function* jsonValuesIn(code: string): Generator<{ value: unknown; end: number }> {
+function* jsonValuesIn(code: string): Generator<{ value: unknown; start: number; end: number }> {
   const starts = /JSON\.parse\(\s*(["'])|\{\s*"|\[\s*[[{"]/g;
   for (let tries = 0, start = starts.exec(code); start && tries < MAX_TRIES; start = starts.exec(code)) {
     const quote = start[1];
@@ -63,18 +63,26 @@ function* jsonValuesIn(code: string): Generator<{ value: unknown; end: number }>
       : code.slice(start.index, end);
     const value = end > 0 && text ? jsonOrUndefined(text) : undefined;
     if (value === undefined) tries++;
-    else yield { value, end };
+    else yield { value, start: start.index, end };
     starts.lastIndex = value === undefined ? start.index + 1 : end;
   }
 }
 
-/** The JSON value that holds the marker, else the first one after it. */
+/** Whether a brace that `code` opens is still open at its end. */
+const leavesOpen = (code: string): boolean => code.split('{').length > code.split('}').length;
+
+/** The JSON value that holds the marker, else the first one after it that is not a part of something else. */
 export function findScriptJson(html: string, marker: string, minLength: number): unknown {
   for (const { code } of markedScripts(html, marker, minLength)) {
     const whole = jsonOrUndefined(code);
     if (typeof whole === 'object' && whole !== null) return whole;
-    const markerAt = code.indexOf(marker);
-    for (const { value, end } of jsonValuesIn(code)) if (end > markerAt) return value;
+    const firstAt = code.indexOf(marker);
+    let tries = 0;
+    for (const { value, start, end } of jsonValuesIn(code)) {
+      if (end <= firstAt) continue;
+      if (firstAt < 0 || !leavesOpen(code.slice(code.lastIndexOf(marker, end - 1), start))) return value;
+      if (++tries === MAX_TRIES) break;
+    }
   }
   return undefined;
 }

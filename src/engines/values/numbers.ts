@@ -8,6 +8,7 @@ const NUMBER = new RegExp(
 );
 const MAGNITUDE =
   /^(?:[kKMB]|\s*(?:k|[bm]n|mln|[mM](?:io|rd)|[tT]housand|(?:[mMbB]|[tT]r)illi\p{L}+|[lL]akhs?|[cC]rores?|(?:тыс|миллион|миллиард)\p{L}*|млн|млрд))(?!\p{L})|^\s*[万亿]/u;
+const NO_CENTS = /^\d{1,3}\.\d{3},[-–]/;
 const MINUS_BEFORE = /(?<![\p{L}\p{N}])[-−–](?:\s*\p{Sc}\s*)?$/u;
 
 function decimalMarkOf(locale: string): string {
@@ -38,14 +39,17 @@ export function readNumber(text: string, locale?: string): number | ExactNumber 
 
   const [mantissa = '', exponent] = match[0].split(/e/i);
   const digits = mantissa.replace(/[^\d.,]/g, '');
-  const mark = inferDecimalMark(digits, digits !== mantissa) ?? (locale && decimalMarkOf(locale));
+  const mark = NO_CENTS.test(digits + after) ? '' : (inferDecimalMark(digits, digits !== mantissa) ?? (locale && decimalMarkOf(locale)));
   if (mark === undefined)
     throw new Unreadable(text, 'is ambiguous; set `locale` (such as en or de) to say which mark is decimal', true);
   const [whole = '', fraction, extra] = mark ? digits.split(mark) : [digits];
   if (extra !== undefined || !/^(?:\d*|\d{1,3}(?:[.,]\d{2,3})*[.,]\d{3})$/.test(whole))
     throw new Unreadable(text, 'is not a number');
 
-  const isNegative = MINUS_BEFORE.test(before) || (/^\(\p{Sc}/u.test(before) && after === ')');
+  // Accounts write (5.50) and 5.50- for a negative amount, where (12) is a count and 12- a range.
+  const isAmount = fraction?.length === 2 || /\p{Sc}/u.test(before);
+  const isNegative =
+    MINUS_BEFORE.test(before) || (isAmount && /^\(\p{Sc}?\|\)$/u.test(`${before}|${after}`.trim())) || (fraction?.length === 2 && after.trim() === '-');
   const integer = whole.replace(/\D/g, '').replace(/^0+(?=\d)/, '') || '0';
   const exact = new ExactNumber(
     `${isNegative ? '-' : ''}${integer}${fraction ? `.${fraction}` : ''}${exponent ? `e${exponent}` : ''}`,

@@ -121,7 +121,14 @@ function planPaging({ pagination }: Config, fetch: FetchConfig, templates: Templ
   };
 }
 
-async function planReading({ source, locale }: Config): Promise<SitePlan['read']> {
+function pointsInside(field: Fields[string]): boolean {
+  const pointers = [typeof field === 'string' ? field : (field.pointer ?? '')].flat();
+  return pointers.every((pointer) => /[^/?]/.test(pointer));
+}
+
+async function planReading({ source, locale, extract }: Config, isPaged: boolean): Promise<SitePlan['read']> {
+  // Text has no fields or items, so a login page in place of JSON must fail the call.
+  if (!source && (isPaged || (extract && Object.values(extract).every(pointsInside)))) return 'json';
   if (!source || source.type === 'file_json') return undefined;
   if (source.type === 'json' || source.type === 'text') return source.type;
   return (await loadPageSources()).compilePageSource(source, locale);
@@ -192,7 +199,7 @@ export const siteTool = defineKind({
       needsKey:
         steps !== undefined || templates.all.some(({ template }) => template.source.includes('idempotency_key')),
       paging: request && planPaging(own, fetch, templates),
-      read: await planReading(own),
+      read: await planReading(own, Boolean(own.pagination ?? fetch.pagination)),
       extract: extract && (await loadFields()).compileExtraction(extract, { templates, locale }),
       output: output === undefined ? undefined : compileTree(templates, output, ['output']),
     };

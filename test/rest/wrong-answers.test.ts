@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { readDate } from '../../src/engines/values/dates.js';
+import { readNumber } from '../../src/engines/values/numbers.js';
+import { startUpstream } from '../support/upstream.js';
+import { restTool } from './tool.js';
+
+async function scrape(page: string, config: object) {
+  const { origin } = await startUpstream(() => page);
+  return (await restTool({ fetch: { url: origin }, ...config }))();
+}
+
+test.each([{ extract: { id: '/id' } }, { pagination: { token_field: '/next' } }])(
+  'a login page in place of JSON fails a tool with %j',
+  async (config) => {
+    expect((await scrape('<html>Log in</html>', config)).error?.code).toBe('bad_response');
+  },
+);
+
+test('a field may still take the whole text', async () => {
+  const extract = { build: { pointer: '', transform: { regex: 'build (\\d+)' } } };
+  expect((await scrape('build 7', { extract })).data).toEqual({ build: '7' });
+});
+
+test('script_json takes no value that merely stands near its marker', async () => {
+  const source = { type: 'script_json', contains: 'productData' };
+  const mention = '<script>if (window.productData) { track({"event":1}) }</script>';
+  expect((await scrape(`${mention}<script>productData = {"id":2};</script>`, { source })).data).toEqual({ id: 2 });
+  const part = await scrape('<script>productData = {title: "a", seller: {"id":1}};</script>', { source });
+  expect(part.error?.code).toBe('not_found');
+});
+
+test('a redirect to a path in raw UTF-8 leads there', async () => {
+  const { origin } = await startUpstream(({ path }, response) =>
+    path === '/' ? response.writeHead(302, { location: Buffer.from('/мир').toString('latin1') }).end() : [path],
+  );
+  expect((await (await restTool({ fetch: { url: origin } }))()).data).toEqual([encodeURI('/мир')]);
+});
+
+test.each([
+  ['(1,234.00)', -1234],
+  ['($12)', -12],
+  ['5,50-', -5.5],
+  ['(12)', 12],
+  ['(4.5)', 4.5],
+  ['€ 1.299,-', 1299],
+])('%s is %d', (text, number) => {
+  expect(readNumber(text)).toBe(number);
+});
+
+test('the end of a time range is no offset', () => {
+  expect(() => readDate('5 Mar 2024 10:00-11:00')).toThrow('range of times');
+});
