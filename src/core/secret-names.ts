@@ -1,3 +1,5 @@
+import { memoized } from './memoized.js';
+
 const SECRET_WORD =
   /(?:^|_)(?:\w*(?:key|token|secret|password|passwd)|pass|passphrase|pwd|auth|authorization|credentials?|cookie|session|signature|pat|dsn|webhook|bearer|jwt)(?:_|$)/;
 const HARMLESS_NAME =
@@ -20,14 +22,8 @@ export function isSecretName(name: string): boolean {
   return words.includes('webhook') || (SECRET_WORD.test(words) && !HARMLESS_NAME.test(words));
 }
 
-const verdicts = new Map<string, boolean | undefined>();
-
-/** Undefined where a variable's name does not tell. It is asked on every request, so the answers are kept. */
-function verdictOn(name: string): boolean | undefined {
-  if (!verdicts.has(name))
-    verdicts.set(name, isSecretName(name) || (IDENTITY_NAME.test(wordsOf(name)) ? false : undefined));
-  return verdicts.get(name);
-}
+/** Undefined where a variable's name does not tell. It is asked on every request. */
+const verdictOn = memoized((name) => isSecretName(name) || (IDENTITY_NAME.test(wordsOf(name)) ? false : undefined));
 
 /**
  * Whether an environment variable is a secret: by its name, else by its place, else by its looks.

@@ -5,7 +5,8 @@ type Node = Record<string, unknown>;
 
 /** Sites wrap blocks in comments and CDATA, end them with a semicolon, and put raw line breaks in their strings. */
 function parseBlock(code: string): unknown {
-  const json = /[[{](?!CDATA).*[\]}]/s.exec(code.replace(/<!\[CDATA\[|\]\]>/g, ''))?.[0] ?? '';
+  const bare = code.replace(/<!\[CDATA\[|\]\]>/g, '');
+  const json = bare.slice(bare.search(/[[{]/), Math.max(bare.lastIndexOf(']'), bare.lastIndexOf('}')) + 1);
   return jsonOrUndefined(code) ?? jsonOrUndefined(json.replace(/[\n\r\t]+/g, ' '));
 }
 

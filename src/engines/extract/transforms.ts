@@ -1,5 +1,6 @@
 import { ConfigMistake, type KeyPath, messageOf } from '../../core/errors.js';
 import { ExactNumber, isRecord, parseExactJson, stringifyJson, toText } from '../../core/json.js';
+import { lazy } from '../../core/lazy.js';
 import { suggest } from '../../core/suggest.js';
 import { type MimePart, readMessage } from '../mail/read.js';
 import { readDate } from '../values/dates.js';
@@ -84,6 +85,8 @@ function absolute(link: string, base: URL | string | undefined): string {
   return new URL(link.trim(), base).href;
 }
 
+const collator = lazy(() => new Intl.Collator('en', { numeric: true }));
+
 function sorter(argument: unknown): Transform {
   const order = isRecord(argument) ? argument.order : argument;
   const keys = parsePointer(toText(isRecord(argument) ? argument.by : ''));
@@ -91,7 +94,7 @@ function sorter(argument: unknown): Transform {
   const ascending = (a: unknown, b: unknown): number =>
     isNumber(a) && isNumber(b)
       ? Number(toText(a)) - Number(toText(b))
-      : toText(a).localeCompare(toText(b), 'en', { numeric: true });
+      : collator().compare(toText(a), toText(b));
   if (order !== undefined && order !== null && order !== 'asc' && order !== 'desc')
     throw new Error('it takes `asc`, `desc` or { by, order }');
   return ofList((items) =>

@@ -26,10 +26,14 @@ function renderJson(pieces: readonly Piece[]): string {
 
 function renderXml(pieces: readonly Piece[]): string {
   let text = '';
+  let isInCdata = false;
   for (const piece of pieces) {
-    if (typeof piece === 'string') text += piece;
+    if (typeof piece === 'string') {
+      for (const [mark] of piece.matchAll(/<!\[CDATA\[|\]\]>/g)) isInCdata = mark !== ']]>';
+      text += piece;
+    }
     // Starting a new section before each ">" keeps a value from ending the one it is in.
-    else if (text.lastIndexOf('<![CDATA[') > text.lastIndexOf(']]>'))
+    else if (isInCdata)
       text += toText(piece.value).replace(/(?<=^\]?|\]\])>/g, ']]><![CDATA[>');
     else if (/\|\s*(?:e|escape|safe)$/.test(piece.slot.code)) text += toText(piece.value);
     else text += toText(piece.value).replace(/[<>&"']/g, (char) => `&#${char.charCodeAt(0)};`);

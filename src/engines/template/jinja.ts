@@ -110,6 +110,8 @@ export class Jinja {
         instance = undefined;
         this.thrown ??= { error: new RangeError('it ran out of memory') };
       }
+      if (messageOf(error).includes('out of fuel'))
+        this.thrown ??= { error: new RangeError(`it used up its fuel of ${FUEL} steps; for a long list, use \`extract\``) };
       this.thrown ??= { error: new SyntaxError(messageOf(error).replace(/ \(in t\d+:\d+\).*/s, '')) };
     }
     const { thrown } = this;

@@ -1,3 +1,4 @@
+import { memoized } from '../../core/memoized.js';
 import { Unreadable } from './unreadable.js';
 
 const ISO = /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?)?$/;
@@ -14,12 +15,8 @@ const MONTH_FORMS = [
   { month: 'short', day: 'numeric' },
 ] as const;
 
-const monthTables = new Map<string, Map<string, number>>();
-
-function monthNames(locale: string): Map<string, number> {
-  let names = monthTables.get(locale);
-  if (names) return names;
-  names = new Map(locale === 'en' ? [['sept', 9]] : []);
+const monthNames = memoized((locale): Map<string, number> => {
+  const names = new Map<string, number>(locale === 'en' ? [['sept', 9]] : []);
   for (const options of MONTH_FORMS) {
     const format = new Intl.DateTimeFormat(locale, { ...options, timeZone: 'UTC' });
     for (let month = 1; month <= 12; month++) {
@@ -28,9 +25,8 @@ function monthNames(locale: string): Map<string, number> {
       names.set(name.toLowerCase().replace('.', ''), month);
     }
   }
-  monthTables.set(locale, names);
   return names;
-}
+});
 
 function namedMonth(text: string, locale: string | undefined): number | undefined {
   // The last name wins: a weekday comes first, and some are spelled like a month.
@@ -43,10 +39,10 @@ function namedMonth(text: string, locale: string | undefined): number | undefine
   return undefined;
 }
 
-function putsDayFirst(locale: string): boolean {
+const putsDayFirst = memoized((locale): boolean => {
   const order = new Intl.DateTimeFormat(locale).formatToParts(0).map((part) => part.type);
   return order.indexOf('day') < order.indexOf('month');
-}
+});
 
 function readDay(
   text: string,

@@ -1,3 +1,4 @@
+import { memoized } from '../../core/memoized.js';
 import { ExactNumber } from '../../core/json.js';
 import { Unreadable } from './unreadable.js';
 
@@ -11,9 +12,9 @@ const MAGNITUDE =
 const NO_CENTS = /^\d{1,3}\.\d{3},[-–]/;
 const MINUS_BEFORE = /(?<![\p{L}\p{N}])[-−–](?:\s*\p{Sc}\s*)?$/u;
 
-function decimalMarkOf(locale: string): string {
+const decimalMarkOf = memoized((locale): string => {
   return new Intl.NumberFormat(locale).formatToParts(1.5).find((part) => part.type === 'decimal')?.value ?? '.';
-}
+});
 
 /** The mark before the fraction: '' if there is none, undefined if only a locale can tell. */
 function inferDecimalMark(digits: string, hasSpaces: boolean): string | undefined {
