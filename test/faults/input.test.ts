@@ -29,6 +29,7 @@ const doubling =
   "{% set ns = namespace(s='x') %}{% for i in range(n) %}{% set ns.s = ns.s ~ ns.s %}{% endfor %}{{ ns.s | length }}";
 const tools = [
   rest('get', {}, { timeout_secs: 1 }),
+  rest('other', {}),
   rest('page', { source: { type: 'html', fields: { text: 'div' } } }),
   rest('regex', { extract: { x: { pointer: '/text', transform: { regex: '^(a+)+$' } } } }),
   rest('pattern', { parameters: { properties: { id: { type: 'string', pattern: '^(a+)+$' } } } }),
@@ -61,7 +62,7 @@ test.each([
 ])('%s is refused, and other calls are answered', async (_, tool, args, message) => {
   const startedAt = performance.now();
   const refusal = client.call(tool, args).catch((error) => ({ isError: true, text: String(error) }));
-  expect((await client.call('get')).isError).toBeUndefined();
+  expect((await client.call('other')).isError).toBeUndefined();
   expect(await refusal).toMatchObject({ isError: true, text: expect.stringMatching(message) });
   if (IS_SOAK) expect(performance.now() - startedAt).toBeLessThan(2000);
   expect((await client.call('loop', { n: 1 })).isError).toBeUndefined();

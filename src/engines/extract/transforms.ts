@@ -92,9 +92,7 @@ function sorter(argument: unknown): Transform {
   const keys = parsePointer(toText(isRecord(argument) ? argument.by : ''));
   const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof ExactNumber;
   const ascending = (a: unknown, b: unknown): number =>
-    isNumber(a) && isNumber(b)
-      ? Number(toText(a)) - Number(toText(b))
-      : collator().compare(toText(a), toText(b));
+    isNumber(a) && isNumber(b) ? Number(toText(a)) - Number(toText(b)) : collator().compare(toText(a), toText(b));
   if (order !== undefined && order !== null && order !== 'asc' && order !== 'desc')
     throw new Error('it takes `asc`, `desc` or { by, order }');
   return ofList((items) =>

@@ -122,7 +122,10 @@ export class Net {
 
   private redirected(request: HttpRequest, response: HttpResponse): HttpRequest {
     // A header arrives byte by byte, and sites put raw UTF-8 in this one.
-    const location = headerOf(response, 'location')?.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+    const location = headerOf(response, 'location')?.replace(
+      /[\x80-\xff]/g,
+      (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`,
+    );
     const url = parseUrl(location ?? '', request.url);
     const { status } = response;
     const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';

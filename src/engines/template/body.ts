@@ -33,8 +33,7 @@ function renderXml(pieces: readonly Piece[]): string {
       text += piece;
     }
     // Starting a new section before each ">" keeps a value from ending the one it is in.
-    else if (isInCdata)
-      text += toText(piece.value).replace(/(?<=^\]?|\]\])>/g, ']]><![CDATA[>');
+    else if (isInCdata) text += toText(piece.value).replace(/(?<=^\]?|\]\])>/g, ']]><![CDATA[>');
     else if (/\|\s*(?:e|escape|safe)$/.test(piece.slot.code)) text += toText(piece.value);
     else text += toText(piece.value).replace(/[<>&"']/g, (char) => `&#${char.charCodeAt(0)};`);
   }

@@ -111,7 +111,9 @@ export class Jinja {
         this.thrown ??= { error: new RangeError('it ran out of memory') };
       }
       if (messageOf(error).includes('out of fuel'))
-        this.thrown ??= { error: new RangeError(`it used up its fuel of ${FUEL} steps; for a long list, use \`extract\``) };
+        this.thrown ??= {
+          error: new RangeError(`it used up its fuel of ${FUEL} steps; for a long list, use \`extract\``),
+        };
       this.thrown ??= { error: new SyntaxError(messageOf(error).replace(/ \(in t\d+:\d+\).*/s, '')) };
     }
     const { thrown } = this;

@@ -91,7 +91,8 @@ export function readDate(given: string, locale?: string): string {
   if (/^\d{9,10}(?:\.\d+)?$|^\d{12,13}$/.test(text)) {
     return new Date(Number(text) * (/^\d{12}/.test(text) ? 1 : 1000)).toISOString().replace('.000Z', 'Z');
   }
-  if (/\s\d\d?:\d\d-\d\d:\d\d/.test(text)) throw new Unreadable(text, 'holds a range of times; pick one with `regex` first');
+  if (/\s\d\d?:\d\d-\d\d:\d\d/.test(text))
+    throw new Unreadable(text, 'holds a range of times; pick one with `regex` first');
   const time = TIME.exec(text);
   const dayText = (time ? text.replace(time[0], ' ') : text).replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
   const [year, month, day] = readDay(dayText, text, locale);

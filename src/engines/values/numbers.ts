@@ -1,5 +1,5 @@
-import { memoized } from '../../core/memoized.js';
 import { ExactNumber } from '../../core/json.js';
+import { memoized } from '../../core/memoized.js';
 import { Unreadable } from './unreadable.js';
 
 const SPACES = " \u00a0\u202f\u2009'’";
@@ -40,7 +40,9 @@ export function readNumber(text: string, locale?: string): number | ExactNumber 
 
   const [mantissa = '', exponent] = match[0].split(/e/i);
   const digits = mantissa.replace(/[^\d.,]/g, '');
-  const mark = NO_CENTS.test(digits + after) ? '' : (inferDecimalMark(digits, digits !== mantissa) ?? (locale && decimalMarkOf(locale)));
+  const mark = NO_CENTS.test(digits + after)
+    ? ''
+    : (inferDecimalMark(digits, digits !== mantissa) ?? (locale && decimalMarkOf(locale)));
   if (mark === undefined)
     throw new Unreadable(text, 'is ambiguous; set `locale` (such as en or de) to say which mark is decimal', true);
   const [whole = '', fraction, extra] = mark ? digits.split(mark) : [digits];
@@ -50,7 +52,9 @@ export function readNumber(text: string, locale?: string): number | ExactNumber 
   // Accounts write (5.50) and 5.50- for a negative amount, where (12) is a count and 12- a range.
   const isAmount = fraction?.length === 2 || /\p{Sc}/u.test(before);
   const isNegative =
-    MINUS_BEFORE.test(before) || (isAmount && /^\(\p{Sc}?\|\)$/u.test(`${before}|${after}`.trim())) || (fraction?.length === 2 && after.trim() === '-');
+    MINUS_BEFORE.test(before) ||
+    (isAmount && /^\(\p{Sc}?\|\)$/u.test(`${before}|${after}`.trim())) ||
+    (fraction?.length === 2 && after.trim() === '-');
   const integer = whole.replace(/\D/g, '').replace(/^0+(?=\d)/, '') || '0';
   const exact = new ExactNumber(
     `${isNegative ? '-' : ''}${integer}${fraction ? `.${fraction}` : ''}${exponent ? `e${exponent}` : ''}`,
