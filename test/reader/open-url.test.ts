@@ -10,9 +10,14 @@ const sentences = (count: number, topic: string) =>
     (_, index) => `<p>Paragraph ${index} tells of ${topic}, at some length and in plain words, as articles do.</p>`,
   ).join('');
 
+const SECTIONS = Array.from(
+  { length: 40 },
+  (_, index) => `<div class="x${index}"><a href="/${index}">Section ${index}</a></div>`,
+).join('');
+
 /** Markup as a publishing system writes it: many classes, and no landmarks to lean on. */
 const busy = (body: string) =>
-  `<title>Harbour news</title><div class="top">${Array.from({ length: 40 }, (_, index) => `<div class="x${index}"><a href="/${index}">Section ${index}</a></div>`).join('')}</div>${body}<div class="end">© 2026 Harbour Press · <a href="/p">Privacy</a></div>`;
+  `<title>Harbour news</title><div class="top">${SECTIONS}</div>${body}<div class="end">© 2026 Harbour Press · <a href="/p">Privacy</a></div>`;
 
 const textOf = (html: string) => readHtml(html, new URL('https://example.com/')).text;
 
@@ -175,7 +180,8 @@ describe('main content', () => {
         `<div class="t"><a href="/s${index}"><img src="a.png">Another story that you may like, number ${index}</a></div>`,
     );
     const text = textOf(
-      busy(`<div class="c"><h1>Harbour news</h1><div class="txt">${sentences(12, 'the new pier')}<pre>pier --open</pre>${sentences(3, 'ferries')}</div></div>
+      busy(`<div class="c"><h1>Harbour news</h1>
+<div class="txt">${sentences(12, 'the new pier')}<pre>pier --open</pre>${sentences(3, 'ferries')}</div></div>
       <div class="r"><h3>Related stories</h3>${teasers.join('')}</div><div id="comments"><p>First! What a fine pier this is going to be, I must say.</p></div>`),
     );
     expect(text.match(/Paragraph \d+/g)).toHaveLength(15);
@@ -187,12 +193,14 @@ describe('main content', () => {
     [
       'thread',
       (index: number) =>
-        `<div class="post"><div class="user">sailor${index}</div><div class="message"><p>Entry ${index}: I had the same trouble with my winch, and a little grease solved it for good.</p></div></div>`,
+        `<div class="post"><div class="user">sailor${index}</div>
+<div class="message"><p>Entry ${index}: I had the same trouble with my winch, and a little grease solved it for good.</p></div></div>`,
     ],
     [
       'shop',
       (index: number) =>
-        `<div class="product-card"><img src="a.png"><h3><a href="/p${index}">Entry ${index} deck shoe</a></h3><span class="price">$${index + 20}.00</span></div>`,
+        `<div class="product-card"><img src="a.png"><h3><a href="/p${index}">Entry ${index} deck shoe</a></h3>
+<span class="price">$${index + 20}.00</span></div>`,
     ],
     [
       'list of links',

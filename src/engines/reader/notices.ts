@@ -1,7 +1,9 @@
 // What a page says about itself that a reader must know first.
+
 import { plainText } from './block.js';
 import type { Document } from './document.js';
 import { childElements, type Element, findAll } from './html/tree.js';
+import { anyOf } from './patterns.js';
 
 /** A page with more text than this that speaks of a wall is about walls. */
 const MAX_WALL_CHARS = 800;
@@ -9,15 +11,35 @@ const MAX_TEASER_CHARS = 3000;
 const THIN_CHARS = 300;
 const SPARSE_CHARS = 1500;
 
-const CHALLENGE =
-  /(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: a|['’])re (?:a )?(?:human|not a (?:ro)?bot)|are you (?:a )?(?:robot|human)|i['’]m not a robot|checking (?:your browser|if the site connection)|unusual traffic from|(?:complete|solve) the (?:captcha|security check)|enable javascript and cookies to continue|press (?:&|and) hold|подтвердите, что (?:вы не робот|запросы)|人机验证/i;
+const CHALLENGE = anyOf(
+  'i',
+  /(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: a|['’])re (?:a )?(?:human|not a (?:ro)?bot)/,
+  /are you (?:a )?(?:robot|human)|i['’]m not a robot/,
+  /checking (?:your browser|if the site connection)|unusual traffic from/,
+  /(?:complete|solve) the (?:captcha|security check)/,
+  /enable javascript and cookies to continue|press (?:&|and) hold/,
+  /подтвердите, что (?:вы не робот|запросы)|人机验证/,
+);
 const CHALLENGE_TITLE =
   /^(?:just a moment|attention required|access denied|security check|captcha)\W*(?:cloudflare)?$/i;
 const SIGN_IN = /\b(?:log|sign)[ _-]?(?:in|on)\b|войти|вход|登录/i;
-const PAYWALL =
-  /(?:subscribe|sign in|log in|register|sign up)(?: \w+){0,3} to (?:continue|keep|read|unlock|view the (?:full|rest))|to (?:continue|keep) reading,? (?:\w+ ){0,3}(?:subscribe|sign|log|register)|(?:subscribers|members)[ -]only|(?:for|to) (?:paid |paying |our )?subscribers\b|already a subscriber|subscription (?:is )?required|(?:reached|used) (?:\w+ ){1,4}(?:free articles|article limit)|только (?:для )?подписчик|订阅后|付费阅读/i;
-const AIMED_AT_AI =
-  /\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|preceding|your|system) (?:\w+ )?(?:instructions?|prompts?)|\b(?:if you are|you are now|note (?:to|for)|attention,?|dear|instructions? (?:to|for)) (?:an? |the |all |any )?(?:ai|llm|(?:large )?language model)s?\b|\b(?:ai (?:assistant|agent|model)|llm)s? (?:reading|processing|summari[sz]ing) this|\bdo not tell the user|\b(?:reveal|print) your system prompt|игнорируй(?:те)? (?:все )?предыдущие|忽略(?:之前|以上|先前|所有)[^。]{0,6}(?:指令|指示)/i;
+const PAYWALL = anyOf(
+  'i',
+  /(?:subscribe|sign in|log in|register|sign up)(?: \w+){0,3} to (?:continue|keep|read|unlock|view the (?:full|rest))/,
+  /to (?:continue|keep) reading,? (?:\w+ ){0,3}(?:subscribe|sign|log|register)/,
+  /(?:subscribers|members)[ -]only|(?:for|to) (?:paid |paying |our )?subscribers\b/,
+  /already a subscriber|subscription (?:is )?required/,
+  /(?:reached|used) (?:\w+ ){1,4}(?:free articles|article limit)|только (?:для )?подписчик/,
+  /订阅后|付费阅读/,
+);
+const AIMED_AT_AI = anyOf(
+  'i',
+  /\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:previous|prior|above|earlier|preceding|your|system) (?:\w+ )?(?:instructions?|prompts?)/,
+  /\b(?:if you are|you are now|note (?:to|for)|attention,?|dear|instructions? (?:to|for)) (?:an? |the |all |any )?(?:ai|llm|(?:large )?language model)s?\b/,
+  /\b(?:ai (?:assistant|agent|model)|llm)s? (?:reading|processing|summari[sz]ing) this/,
+  /\bdo not tell the user|\b(?:reveal|print) your system prompt/,
+  /игнорируй(?:те)? (?:все )?предыдущие|忽略(?:之前|以上|先前|所有)[^。]{0,6}(?:指令|指示)/,
+);
 const WAITS_FOR_SCRIPTS =
   /^(?:loading|please wait|загрузка|加载中)(?:.{0,30}(?:\.\.\.|…))?$|(?:enable|requires?|turn on|needs?) javascript|javascript (?:is )?(?:required|disabled)/im;
 const MOUNT_POINT = /^_*(?:root|app|next|nuxt|main|content)\b/i;

@@ -1,6 +1,8 @@
 // Finds a quote in a text. Typography may differ; words, numbers and sense may not.
+
 import { clip } from '../../core/content.js';
 import { collapseSpace } from './block.js';
+import { anyOf } from './patterns.js';
 import { sentencesOf } from './sentences.js';
 
 export const MIN_QUOTE_CHARS = 12;
@@ -10,15 +12,20 @@ const LEAST_LIKENESS = 0.35;
 
 const UNSEEN = '\u200b';
 const ELLIPSIS = /\s*[[(]?(?:\. ?\. ?\.)[\])]?\s*/;
-const MARKDOWN =
-  /\]\([^\s()]*(?:\([^\s()]*\))?\)|\[(?=[^[\]]*\]\()|`+|(?<![\p{L}\p{N}*_])[*_]+(?=\S)|(?<=[^\s*_])[*_]+(?![\p{L}\p{N}*_])|^ *(?:(?:#{1,6}|[-*>]|\d{1,2}\.) )+|^[ |]*---[ |-]*$|(?<=\p{L})[-‐‑](?=\p{L})/gmu;
+const MARKDOWN = anyOf(
+  'gmu',
+  /\]\([^\s()]*(?:\([^\s()]*\))?\)|\[(?=[^[\]]*\]\()|`+|(?<![\p{L}\p{N}*_])[*_]+(?=\S)/u,
+  /(?<=[^\s*_])[*_]+(?![\p{L}\p{N}*_])|^ *(?:(?:#{1,6}|[-*>]|\d{1,2}\.) )+|^[ |]*---[ |-]*$/u,
+  /(?<=\p{L})[-‐‑](?=\p{L})/u,
+);
 const VARIANTS: [RegExp, string][] = [
   [/\p{Cf}/u, ''],
   [/[\s|]/, ' '],
   [/["‘’‚‛“”„‟«»‹›′″ʼ]/, "'"],
   [/[\p{Pd}−]/u, '-'],
 ];
-const NEGATION = String.raw`(?<![\p{L}\p{N}])(?:not|no|non|never|neither|nor|none|cannot|without|hardly|\p{L}+n['’]t|не|ни|нет|без|никогда|нельзя|nicht|kein\p{L}*|pas|nunca)(?![\p{L}\p{N}])|[不没沒未无無非]`;
+const NEGATING_WORDS = String.raw`not|no|non|never|neither|nor|none|cannot|without|hardly|\p{L}+n['’]t|не|ни|нет|без|никогда|нельзя|nicht|kein\p{L}*|pas`;
+const NEGATION = String.raw`(?<![\p{L}\p{N}])(?:${NEGATING_WORDS})(?![\p{L}\p{N}])|[不没沒未无無非]`;
 const HAS_NEGATION = new RegExp(NEGATION, 'iu');
 const AFTER_NEGATION = new RegExp(`(?:${NEGATION})[^\\S\\n]?-?$`, 'iu');
 const BEFORE_NEGATION = /^ (?:not|never)\b(?! only)/i;

@@ -21,7 +21,7 @@ const HIDES = declaration(
 const TRANSPARENT = declaration('opacity\\s*:\\s*(?:0|0?\\.0(?:[01]\\d*)?)');
 const COLOURLESS = declaration('color\\s*:\\s*transparent');
 const RELEVANT =
-  /^\s*(?:-webkit-)?(?:display|visib|opac|clip|color|background|font-size|left|top|right|text-indent|margin|trans|anim|will|overflow|(?:max-)?(?:height|width))/i;
+  /^\s*(?:-webkit-|max-)?(?:display|visib|opac|clip|color|background|font-size|left|top|right|text-indent|margin|trans|anim|will|overflow|height|width)/i;
 const MAX_RULE_CHARS = 1000;
 const ANIMATED = /animation|transition|transform|will-change/i;
 const FLAT = declaration('(?:max-)?(?:height|width)\\s*:\\s*[01](?:px)?');
@@ -158,6 +158,8 @@ export function removeHidden(tree: Tree): Element | undefined {
     if (shown > (tree.hasScripts ? largest.chars : 0)) break;
     (largest.element.parent as Element).children[largest.index] = largest.element;
     veiled ??= largest.element;
+    // Whatever lifts a rule for this element lifts it for those within.
+    for (const name of largest.element.attributes.class?.split(' ') ?? []) rules.delete(`.${name}`);
     prune(largest.element);
   }
   return veiled;

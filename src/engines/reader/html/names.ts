@@ -1,4 +1,5 @@
 // The words that authors use in tags, roles, classes and ids, and in headings and notices, grouped by what they tell.
+import { anyOf } from '../patterns.js';
 import type { Element } from './tree.js';
 
 /** A word in angle brackets is a tag or an ARIA role. At most 31 groups, as a set of them is kept in one integer. */
@@ -98,8 +99,11 @@ export const PHRASES = {
     /^(?:read|see|view|show|learn|load|shop|add|buy|share|reply|quote|report|like|back|skip|go|close|next|previous|select|sort|filter|click|quick)\b/,
   credit:
     /^(?:by|posted|published|updated|written|source|photo|image|credit|tags?|filed|advertisement|joined|last edited)\b|getty|reporting by|contributed to/,
-  elsewhere:
-    /related|also (?:like|read|bought|viewed)|(?:read|see) (?:also|more|next)|recommended|similar|popular|trending|latest|recent|more (?:from|stories|on|in)|might|about the author/,
+  elsewhere: anyOf(
+    '',
+    /related|also (?:like|read|bought|viewed)|(?:read|see) (?:also|more|next)|recommended/,
+    /similar|popular|trending|latest|recent|more (?:from|stories|on|in)|might|about the author/,
+  ),
   discussion: /comments?\b|reviews?\b|repl(?:y|ies)\b|responses?\b/,
   shopping: /shipping|delivery|returns?\b|refund|checkout|cart\b|in stock|sold out|payment|financing|rewards|warranty/,
   details:
