@@ -24,7 +24,8 @@ const MADE_UP = {
   '/tasks': doc(
     'Tasks',
     `<button id=add>Add task</button><ul id=list></ul><script>
-      add.onclick = () => list.insertAdjacentHTML('beforeend', '<li><label><input type=checkbox> Task ' + (list.children.length + 1) + '</label> <button>Delete</button>');
+      add.onclick = () => list.insertAdjacentHTML('beforeend',
+        '<li><label><input type=checkbox> Task ' + (list.children.length + 1) + '</label> <button>Delete</button>');
       for (let count = 0; count < 10; count++) add.onclick();</script>`,
   ),
 };

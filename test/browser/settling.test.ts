@@ -1,5 +1,10 @@
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
+import { cleanUp } from '../support/cleanup.js';
 import { lacks } from '../support/programs.js';
 import { doc, refOf, startBrowser } from './site.js';
 
@@ -24,6 +29,34 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
       `<button onclick="${onclick}">Go</button><p id=f style="opacity:0;transition:opacity .1s .2s">Arrived</p>`,
     );
     expect((await click(page, '"Go"')).content).toContain('Arrived');
+  });
+
+  it('waits for the reply to a WebSocket message', async () => {
+    const server = createServer().on('upgrade', ({ headers }, socket) => {
+      const accept = createHash('sha1')
+        .update(`${headers['sec-websocket-key']}258EAFA5-E914-47DA-95CA-C5AB0DC85B11`)
+        .digest('base64');
+      socket.write(
+        `HTTP/1.1 101 OK\r\nupgrade: websocket\r\nconnection: upgrade\r\nsec-websocket-accept: ${accept}\r\n\r\n`,
+      );
+      socket
+        .on('error', () => {})
+        .once('data', () => setTimeout(() => socket.write(Buffer.from('\x81\x07Arrived', 'latin1')), 200));
+    });
+    await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+    cleanUp(() => void server.close());
+    const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+    kit.runtime.settings.network.allow_hosts.push(host);
+    const page = await open(`<button onclick="s.send('go')">Go</button><script>
+      s = Object.assign(new WebSocket('ws://${host}'), { onopen: () => hit('socket'), onmessage: ({ data }) => document.body.append(data) })</script>`);
+    await expect.poll(site.hits).toContain('socket');
+    expect((await click(page, '"Go"')).content).toContain('Arrived');
+  });
+
+  it('says when a handler threw', async () => {
+    expect((await click(await open('<button onclick="missing()">Go</button>'), '"Go"')).content).toContain(
+      'threw an error',
+    );
   });
 
   it('waits for the same timer on a second click', async () => {

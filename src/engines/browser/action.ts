@@ -32,7 +32,7 @@ const BOUNDS = {
   /** The load event waits for pictures, which the model does not need. */
   load: 500,
   changes: 150,
-  /** From a page's word that it will navigate, open a window or download, to the browser's. */
+  /** From a page's word that it will navigate, open a window or download, to the browser's; and for a WebSocket's reply. */
   announced: 1000,
   /** From the last bytes of an answer that the page may never read. */
   unreadBody: 120,
@@ -106,6 +106,7 @@ class Settling {
     const wasRequested = this.requests.some(({ isNavigation }) => isNavigation) && !this.isNewDocument();
     const announced = Math.max(
       tab.announced.popup,
+      tab.traffic.socketSentAt,
       wasRequested || downloads.length > 0 ? 0 : tab.announced.navigation,
     );
     if (now - announced < BOUNDS.announced && announced > 0) return true;

@@ -24,7 +24,9 @@ const INSTALL_LINES: Record<string, string> = {
   win32: 'winget install Google.Chrome',
 };
 
-export const INSTALL_HINT = `Install one with \`${INSTALL_LINES[process.platform] ?? 'sudo apt install chromium-headless-shell chromium'}\`, or name one with --chrome-path.`;
+const INSTALL_LINE = INSTALL_LINES[process.platform] ?? 'sudo apt install chromium-headless-shell chromium';
+
+export const INSTALL_HINT = `Install one with \`${INSTALL_LINE}\`, or name one with --chrome-path.`;
 
 export type Wanted = Pick<BrowserSettings, 'headed' | 'chrome_path'>;
 

@@ -22,7 +22,7 @@ export interface News {
 }
 
 /** The address as short as it can be said on this tab's page. */
-export function shortUrl(url: string, tab: Tab): string {
+function shortUrl(url: string, tab: Tab): string {
   const origin = URL.canParse(tab.url) ? new URL(tab.url).origin : '';
   return clip(url.startsWith(`${origin}/`) ? url.slice(origin.length) : url, 120);
 }

@@ -281,8 +281,9 @@ export class Tab {
       if (frameId === this.targetId) this.announced.navigation = 0;
       this.wake();
     });
-    session.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
-      if (frameId === this.targetId && disposition === 'currentTab') this.announced.navigation = performance.now();
+    session.on('Page.frameRequestedNavigation', ({ frameId, disposition, url }) => {
+      if (frameId === this.targetId && disposition === 'currentTab' && /^(?:https?|blob):/.test(url))
+        this.announced.navigation = performance.now();
     });
     session.on('Page.windowOpen', () => {
       this.announced.popup = performance.now();

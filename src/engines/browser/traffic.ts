@@ -56,6 +56,8 @@ export class Traffic {
   readonly failedWrites: PageRequest[] = [];
   /** True while input is being sent: whatever starts then is that input's doing. */
   isInput = false;
+  /** When input made the page send on a WebSocket, until something comes back. */
+  socketSentAt = 0;
   private recorded: PageRequest[] | undefined;
   private readonly open = new Map<string, PageRequest>();
   /** How often each request was seen when no action was under way. */
@@ -105,6 +107,13 @@ export class Traffic {
     session.on('Network.dataReceived', ({ requestId }) => {
       const request = this.open.get(requestId);
       if (request?.heardAt) request.heardAt = performance.now();
+    });
+    session.on('Network.webSocketFrameSent', () => {
+      if (this.isInput) this.socketSentAt = performance.now();
+    });
+    session.on('Network.webSocketFrameReceived', () => {
+      this.socketSentAt = 0;
+      this.onChange();
     });
     session.on('Network.loadingFinished', ({ requestId }) => this.ended(requestId));
     session.on('Network.loadingFailed', (event) => this.ended(event.requestId, event));

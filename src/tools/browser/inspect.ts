@@ -68,9 +68,9 @@ export async function stats(
     browser_mb: await browserMegabytes(browser),
   };
   const memory = data.browser_mb ? `, browser memory ${data.browser_mb} MB` : '';
-  const scope = calls.length === MAX_COUNTED_CALLS ? 'The last ' : '';
+  const count = `${calls.length === MAX_COUNTED_CALLS ? 'The last ' : ''}${counted(data.calls, 'call')} (${data.failed} failed)`;
   return {
-    content: `${scope}${counted(data.calls, 'call')} (${data.failed} failed), ${data.ms} ms, about ${data.estimated_tokens} tokens returned, ${counted(data.tabs, 'tab')}${memory}.`,
+    content: `${count}, ${data.ms} ms, about ${data.estimated_tokens} tokens returned, ${counted(data.tabs, 'tab')}${memory}.`,
     data,
   };
 }

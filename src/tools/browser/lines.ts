@@ -39,7 +39,7 @@ export function lineOf(item: Item, { ref, maxText, maxOptions = 8 }: LineOptions
 }
 
 /** Roughly what a text costs a model. Digits, punctuation and other scripts cost more than English words do. */
-export function tokensIn(text: string): number {
+function tokensIn(text: string): number {
   let tokens = 1;
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);

@@ -3,7 +3,7 @@ import { ToolError } from '../../core/errors.js';
 import type { Item } from '../../engines/browser/view.js';
 import { type LineOptions, lineOf } from './lines.js';
 
-export const DEFAULT_PAGE_CHARS = 12_000;
+const DEFAULT_PAGE_CHARS = 12_000;
 
 const MAX_LINE_CHARS = 1500;
 

@@ -199,6 +199,7 @@ export async function reportOn(
   const baseline = baselines.get(tab)?.main === tab.main ? baselines.get(tab) : undefined;
   const before =
     baseline && baseline.items.length > MAX_REREAD_ITEMS ? baseline : ((await viewIfReadable(tab)) ?? baseline);
+  const { problemCount } = tab.traffic;
   const outcome = await action();
   const failure = outcome.navigated && navigationFailure(tab);
   if (failure) throw failure;
@@ -216,6 +217,8 @@ export async function reportOn(
   if (isUpdated && !outcome.urlChanged) verdict.push('page updated');
   else if (verdict.length === 0 && (news.dialogs.length > 0 || chooser))
     verdict.push(chooser ? 'file chooser opened' : 'dialog shown');
+  const hasThrown = tab.traffic.problemCount > problemCount && tab.traffic.problems.at(-1)?.text.startsWith('Uncaught');
+  if (verdict.length === 0 && hasThrown) verdict.push("no visible change, and the page's script threw an error");
   const sent = outcome.requests.find(({ isWrite, status = 500 }) => isWrite && status < 400);
   const result = `${verdict.join(', ') || `no visible change${sent ? `, though a ${sent.method} was sent (HTTP ${sent.status})` : ''}`}${caveat}`;
 

@@ -102,7 +102,8 @@ export function drawMarks(drawn: (Mark & { label: string })[]): void {
     const frame = root.appendChild(document.createElement('div'));
     frame.style.cssText = `position:fixed;left:${x}px;top:${y}px;width:${width}px;height:${height}px;outline:2px solid ${COLORS[purpose]}`;
     const tag = frame.appendChild(document.createElement('span'));
-    tag.style.cssText = `position:absolute;left:-2px;top:${y < 14 ? 0 : -14}px;padding:0 2px;font:bold 12px/14px sans-serif;color:#fff;background:${COLORS[purpose]}`;
+    tag.style.cssText = `position:absolute;left:-2px;top:${y < 14 ? 0 : -14}px;padding:0 2px;
+      font:bold 12px/14px sans-serif;color:#fff;background:${COLORS[purpose]}`;
     tag.textContent = label;
   }
   // A popover is drawn above modal dialogs, which no z-index is.
