@@ -30,20 +30,22 @@ if (isWanted('start')) {
       subject = await start(name === 'Toolrig' ? undefined : findProgram('chromium'), site);
       return subject.open(`${site.origin}/small`);
     }, /Send/);
-    const listTokens = tokensOf(await subject.tools());
     await subject.close();
-    return { ms, 'tool list, tokens': listTokens };
+    return { ms };
   });
-  target('the default tool list, in tokens,', rows.Toolrig['tool list, tokens'], { atMost: 1400 });
   target("the best peer's time to the first page over ours", bestOf(rows, 'ms') / rows.Toolrig.ms, { atLeast: 1 });
 }
 
 const subjects = {};
 try {
+  const lists = {};
   for (const [name, start] of Object.entries(STARTERS)) {
     subjects[name] = await start(chromium, site);
+    lists[name] = { tokens: tokensOf(await subjects[name].tools()) };
     await subjects[name].open(`${site.origin}/small`);
   }
+  printTable('Names, descriptions and schemas of the default tools (for agent-browser, its guide)', lists);
+  target('the default tool list, in tokens,', lists.Toolrig.tokens, { atMost: 1400 });
   console.log(`\nAll on ${chromium}.`);
   if (isWanted('open')) await openAndSee();
   if (isWanted('link')) await clickNamedLink();

@@ -22,7 +22,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
       await open(`<iframe src=/same></iframe><p id=Open></p><p id=Closed></p><x-box id=Nested></x-box><div id=Listener>Listener</div>
       <div id=Pointer style="cursor:pointer">Pointer</div><ul id=list><li>First<li>Second</ul>
       <div style="height:2000px"></div><iframe src="${site.otherOrigin}/cross" style="border:20px solid;padding:10px"></iframe><script>
-      const fill = (host, mode, name) => Object.assign(host.attachShadow({ mode }).appendChild(document.createElement('button')), { textContent: name, onclick: () => hit(name) });
+      const fill = (host, mode, name) => Object.assign(host.attachShadow({ mode }).appendChild(document.createElement('button')),
+        { textContent: name, onclick: () => hit(name) });
       fill(Open, 'open', 'Open'); fill(Closed, 'closed', 'Closed');
       fill(Nested.attachShadow({ mode: 'closed' }).appendChild(document.createElement('div')), 'closed', 'Nested');
       Listener.addEventListener('click', () => hit('Listener'));
@@ -35,7 +36,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
 
   it('returns only what changed, in few tokens', async () => {
     const page = await open(
-      `<p id=n>0 tasks</p><button onclick="l.innerHTML += '<li>Task <button>Delete</button>'; n.textContent = '1 task'">Add</button><button>Idle</button><ul id=l></ul>`,
+      `<p id=n>0 tasks</p><button onclick="l.innerHTML += '<li>Task <button>Delete</button>'; n.textContent = '1 task'">Add</button>
+        <button>Idle</button><ul id=l></ul>`,
     );
     const { content } = await click(page, '"Add"');
     expect(content).toMatch(
@@ -58,7 +60,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
 
   it('does not click what is covered or disabled, and names the cover', async () => {
     const page = await open(`<button onclick="hit('covered')">Buy</button><button disabled>Off</button>
-      <div id=wall style="position:fixed;inset:0" onclick="hit('covered')">We use cookies <button style="margin:200px" onclick="event.stopPropagation(); wall.remove()">Accept</button></div>`);
+      <div id=wall style="position:fixed;inset:0" onclick="hit('covered')">We use cookies <button style="margin:200px" onclick="event.stopPropagation();
+        wall.remove()">Accept</button></div>`);
     const refused = await click(page, '"Buy"');
     expect(refused.error?.code).toBe('not_actionable');
     expect(refused.content).toMatch(/div#wall.*We use cookies/);
@@ -71,15 +74,16 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
 
   it('swallows a click when a cover appears under the pointer', async () => {
     const page = await open(
-      `<button onmouseover="c.hidden = false" onclick="hit('trap')">Bait</button><div id=c hidden style="position:fixed;inset:0" onclick="hit('trap')">Ad</div>`,
+      `<button onmouseover="c.hidden = false" onclick="hit('trap')">Bait</button>
+        <div id=c hidden style="position:fixed;inset:0" onclick="hit('trap')">Ad</div>`,
     );
     expect((await click(page, '"Bait"')).error?.code).toBe('not_actionable');
     expect(site.hits()).not.toContain('trap');
   });
 
   it('clicks what is far down, under a sticky bar, or styled away behind its label', async () => {
-    const page =
-      await open(`<div style="position:fixed;top:0;left:0;right:0;height:20px;background:#ccc"></div><button style="height:30px" onclick="hit('half')">Half</button>
+    const page = await open(`<div style="position:fixed;top:0;left:0;right:0;height:20px;background:#ccc"></div>
+        <button style="height:30px" onclick="hit('half')">Half</button>
       <div style="height:5000px"></div><label><input type=checkbox style="display:none"> Agree</label>`);
     await click(page, '"Half"');
     expect(site.hits()).toContain('half');
@@ -128,7 +132,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
 
   it('scrolls the dialog or panel, not the page behind it', async () => {
     await open(
-      `<div style="height:5000px"></div><dialog id=d style="height:200px;overflow:auto" onscroll="o.textContent = 'inner moved'"><p id=o>still</p><div style="height:1500px"></div></dialog><script>d.showModal()</script>`,
+      `<div style="height:5000px"></div><dialog id=d style="height:200px;overflow:auto" onscroll="o.textContent = 'inner moved'">
+        <p id=o>still</p><div style="height:1500px"></div></dialog><script>d.showModal()</script>`,
     );
     const { content } = await kit.call('scroll', { direction: 'bottom' });
     expect(content).toContain('inner moved');
@@ -137,7 +142,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
 
   it('shows what an endless list loads on scrolling', async () => {
     await open(
-      `<div style="height:3000px"></div><script>onscroll = () => { onscroll = null; fetch('/hit?more').then(() => document.body.insertAdjacentHTML('beforeend', '<p style="height:900px">More rows</p>')) }</script>`,
+      `<div style="height:3000px"></div><script>onscroll = () => { onscroll = null; fetch('/hit?more').then(() =>
+        document.body.insertAdjacentHTML('beforeend', '<p style="height:900px">More rows</p>')) }</script>`,
     );
     const { content } = await kit.call('scroll', { direction: 'bottom' });
     expect(content).toContain('+ More rows');

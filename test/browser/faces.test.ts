@@ -6,7 +6,8 @@ import { openKit } from '../support/toolrig.js';
 import { startBrowser, startSite } from './site.js';
 
 const SHOP = `<input id=q><label><input type=checkbox name=agree> Agree</label><ul id=l></ul>
-  <button class=more onclick="setTimeout(() => l.innerHTML = '<li class=card>' + q.value + '<li class=card>' + document.querySelector('[name=agree]').checked, 100)">More</button>`;
+  <button class=more onclick="setTimeout(() =>
+        l.innerHTML = '<li class=card>' + q.value + '<li class=card>' + document.querySelector('[name=agree]').checked, 100)">More</button>`;
 
 describe.skipIf(lacks('chromium-headless-shell'))("the browser's other faces", async () => {
   const site = await startSite({

@@ -76,7 +76,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
   it('is not held by polling, a stream or a long timer', async () => {
     const page =
       await open(`<button onclick="o.textContent = 'Done'; setTimeout(() => o.textContent = 'Too late', 1900)">Go</button><p id=o></p><script>
-      (function poll() { fetch('/hit?poll=' + Date.now()).then(() => setTimeout(poll, 30)) })(); setInterval(() => fetch('/slow?' + Date.now()), 100); new EventSource('/never')</script>`);
+      (function poll() { fetch('/hit?poll=' + Date.now()).then(() => setTimeout(poll, 30)) })();
+        setInterval(() => fetch('/slow?' + Date.now()), 100); new EventSource('/never')</script>`);
     const { content } = await click(page, '"Go"');
     expect(content).toContain('Done');
     expect(content).toMatch(/Result: page updated$/);

@@ -67,7 +67,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('tabs, history and downloads',
       response.writeHead(200, { 'content-disposition': 'attachment; filename="../report.csv"' }).end('a,b\n'),
     );
     const page = await open(
-      `<a href="${file}">Export</a><button onclick="Object.assign(document.createElement('a'), { href: window.URL.createObjectURL(new Blob(['a,b\\n'])), download: 'made.csv' }).click()">Make</button>`,
+      `<a href="${file}">Export</a><button onclick="Object.assign(document.createElement('a'),
+        { href: window.URL.createObjectURL(new Blob(['a,b\\n'])), download: 'made.csv' }).click()">Make</button>`,
     );
     for (const { content, visual } of [
       await click(page, 'Export'),

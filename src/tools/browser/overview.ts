@@ -2,20 +2,12 @@ import type { Item } from '../../engines/browser/view.js';
 import { costOf, counted, inlineAfter, isField, type LineOptions, lineOf } from './lines.js';
 
 /** In estimated tokens. Each part passes some of what it does not use on to the next. */
-const BUDGET = {
-  whole: 1000,
-  dialog: 150,
-  text: 190,
-  outline: 160,
-  fields: 80,
-  buttons: 60,
-  navigation: 100,
-  links: 120,
-};
-/** A form in the page's content is what the page is for, so it may go over the budget by this much. */
+const BUDGET = { whole: 900, dialog: 120, text: 130, outline: 130, fields: 50, buttons: 35, navigation: 55, links: 65 };
+/** A form near the start of the content is what the page is for, so it may go over the budget by this much. */
 const FORM_ALLOWANCE = 500;
+const MAX_PARAGRAPHS_BEFORE_FORM = 4;
 const SHORT: LineOptions = { maxText: 80, maxOptions: 4 };
-const PARAGRAPH: LineOptions = { maxText: 360 };
+const PARAGRAPH: LineOptions = { maxText: 300 };
 const PARAGRAPH_CHARS = 100;
 const MIN_MAIN_CHARS = 200;
 
@@ -145,7 +137,8 @@ export function overview(
     headings.sort((a, b) => (items[a]?.role ?? '').localeCompare(items[b]?.role ?? '') || a - b).map(asLink),
   );
   const form = where(content, (item) => isField(item) && !(item.isInline && item.role === 'checkbox'));
-  if (form.length >= 3) {
+  const textBeforeForm = where(content, (item, index) => index < (form[0] ?? 0) && isParagraph(item));
+  if (form.length >= 3 && textBeforeForm.length <= MAX_PARAGRAPHS_BEFORE_FORM) {
     const submit = where(content, (item, index) => index > (form.at(-1) ?? 0) && item.role === 'button').slice(0, 1);
     const cost = [...submit, ...form].reduce((sum, index) => sum + costOf(items[index] as Item, SHORT), 0);
     selection.take(Math.min(cost, FORM_ALLOWANCE * scale), [...submit, ...form], { keepsRepeats: true });

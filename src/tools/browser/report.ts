@@ -60,7 +60,7 @@ export function omissions({ hidden, isCut }: Pick<View, 'hidden' | 'isCut'>, res
 }
 
 const howToSee = (leftOut: string, { snapshot }: Visit): string =>
-  leftOut && `Not shown: ${leftOut}. Use ${snapshot} with query to find any, ref for a section, or alone for all.`;
+  leftOut && `Not shown: ${leftOut}. Use ${snapshot} with query, a heading's ref, or alone for all.`;
 
 /** A page that is new to the model. */
 export function showPage(visit: Visit, view: View, observe: Observe, asked?: URL): Segment[] {
