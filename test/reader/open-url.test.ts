@@ -194,7 +194,7 @@ describe('main content', () => {
       'thread',
       (index: number) =>
         `<div class="post"><div class="user">sailor${index}</div>
-<div class="message"><p>Entry ${index}: I had the same trouble with my winch, and a little grease solved it for good.</p></div></div>`,
+<div class="message"><p>Entry ${index}: I had that trouble with my winch, and a little grease solved it.</p></div></div>`,
     ],
     [
       'shop',
