@@ -61,7 +61,8 @@ describe.skipIf(lacks('chromium'))('forms with memory', () => {
   it('auto fills what it is sure of, and leaves the rest empty', async () => {
     const page = await kit.open(
       post(`<label>Given name <input name=a required></label><label>Surname <input name=b required></label>${COUNTRY}
-        <label>E-mail address <input name=c></label><label>Friend's email <input name=d></label><label>Password <input type=password name=e autocomplete=email></label>
+        <label>E-mail address <input name=c></label><label>Friend's email <input name=d></label>
+        <label>Password <input type=password name=e autocomplete=email></label>
         <fieldset><legend>Emergency contact</legend><label>Phone <input name=f></label></fieldset>`),
     );
     const required = await kit.call('form_fill', {});
@@ -72,6 +73,16 @@ describe.skipIf(lacks('chromium'))('forms with memory', () => {
     expect(await page.received()).toEqual([
       { a: 'Ada', b: 'King', country: 'GB', c: FACTS.email, d: '', e: '', f: '' },
     ]);
+  });
+
+  it('auto passes over a select that has no option for the fact', async () => {
+    await kit.open(
+      post('<label>Country <select name=country required><option><option>Peru<option>Chile</select></label>'),
+    );
+    expect(await kit.call('form_fill', {})).toMatchObject({
+      success: true,
+      content: expect.stringContaining('Still empty and required: Country'),
+    });
   });
 
   it("learns a form's playbook and its errors, and forgets with the fact", async () => {

@@ -15,7 +15,8 @@ describe.skipIf(lacks('chromium'))('form_fill', () => {
         <label>Surname <input name=last></label> <label>Nickname <input name=nick value=Countess></label>
         <label>Country <select name=country><option value="">Choose<option value=fr>France<option value=gb>United Kingdom</select></label>
         <label>Days <select name=days multiple><option selected>Mon<option>Tue<option>Wed</select></label>
-        <fieldset><legend>Plan</legend><label><input type=radio name=plan value=f checked>Free</label><label><input type=radio name=plan value=p>Pro</label></fieldset>
+        <fieldset><legend>Plan</legend><label><input type=radio name=plan value=f checked>Free</label>
+        <label><input type=radio name=plan value=p>Pro</label></fieldset>
         <div><p>Size</p><label><input type=radio name=size value=s>Small</label><label><input type=radio name=size value=l>Large</label></div>
         <fieldset><legend>Topics</legend><label><input type=checkbox name=t value=a checked>Art</label>
           <label><input type=checkbox name=t value=b>Books</label><label><input type=checkbox name=t value=c>Code</label></fieldset>
@@ -159,7 +160,8 @@ describe.skipIf(lacks('chromium'))('form_fill', () => {
       await kit.open(`<div id=host></div><iframe src="${inner.origin.replace('127.0.0.1', 'localhost')}"></iframe><script>
       const root = host.attachShadow({ mode: 'closed' });
       root.innerHTML = '<label>Title <input></label><button>Save</button>';
-      root.querySelector('button').onclick = () => fetch('/submit', { method: 'POST', body: new URLSearchParams({ title: root.querySelector('input').value }) });
+      root.querySelector('button').onclick = () =>
+        fetch('/submit', { method: 'POST', body: new URLSearchParams({ title: root.querySelector('input').value }) });
     </script>`);
     expect((await page.fill({ Title: 'Notes' })).content).toBe('OK: Title');
     expect((await page.submit()).content).toMatch(/^Submitted/);
@@ -199,10 +201,13 @@ describe.skipIf(lacks('chromium'))('form_fill', () => {
 
   it('chooses in selects that a page has made by hand, with ARIA and without', async () => {
     const page = await kit.open(
-      post(`<div><span id=title>Fruit</span><button type=button id=fruit aria-haspopup=listbox aria-labelledby="title fruit" onclick="fruits.hidden = false">Choose</button>
-      <ul role=listbox id=fruits hidden onclick="fruit.textContent = document.forms[0].f.value = event.target.textContent; hidden = true"><li role=option>Apple<li role=option>Pear</ul><input type=hidden name=f></div>
+      post(`<div><span id=title>Fruit</span><button type=button id=fruit aria-haspopup=listbox aria-labelledby="title fruit"
+        onclick="fruits.hidden = false">Choose</button>
+      <ul role=listbox id=fruits hidden onclick="fruit.textContent = document.forms[0].f.value = event.target.textContent; hidden = true">
+        <li role=option>Apple<li role=option>Pear</ul><input type=hidden name=f></div>
       <div><div id=size style="cursor:pointer" onclick="sizes.hidden = false">Pick a size</div>
-      <div id=sizes hidden onclick="size.textContent = document.forms[0].s.value = event.target.textContent; hidden = true"><div class=option>Small</div><div class=option>Large</div></div></div>
+      <div id=sizes hidden onclick="size.textContent = document.forms[0].s.value = event.target.textContent; hidden = true">
+        <div class=option>Small</div><div class=option>Large</div></div></div>
       <input type=hidden name=s><label>Code <input name=code autocomplete=off></label><input type=hidden name=token>`),
     );
     expect((await page.fill({ Fruit: 'Pear', Code: 'x1' })).content).toBe('OK: Fruit, Code');
@@ -214,6 +219,20 @@ describe.skipIf(lacks('chromium'))('form_fill', () => {
     );
     await page.submit();
     expect(await page.received()).toEqual([{ f: 'Pear', s: 'Large', code: 'x1', token: '' }]);
+  });
+
+  it('reaches pages that listen only for keys, for trusted input or for a change', async () => {
+    const listeners = {
+      a: 'onkeyup="kept.a = value"',
+      b: 'oninput="if (event.isTrusted) kept.b = value"',
+      c: 'onchange="kept.c = value"',
+    };
+    const inputs = Object.entries(listeners).map(([name, listener]) => `<label>${name} <input ${listener}></label>`);
+    const send = "fetch('/submit', { method: 'POST', body: new URLSearchParams(kept) })";
+    const page = await kit.open(`<script>kept = {}</script>${inputs.join('')}<button onclick="${send}">Send</button>`);
+    await page.fill({ a: 'one', b: 'two', c: 'three' });
+    await page.submit();
+    expect(await page.received()).toEqual([{ a: 'one', b: 'two', c: 'three' }]);
   });
 
   it('finds a field among thousands', async () => {
@@ -251,7 +270,8 @@ describe.skipIf(lacks('chromium'))('form_inspect and fill_field', () => {
     const page = await kit.open(
       post(`<label>Email <input type=email name=email required aria-invalid=true aria-describedby=why></label><p id=why>Already taken</p>
         <label>Country <select name=c><option>France<option>Japan</select></label>
-        <fieldset><legend>Plan</legend><label><input type=radio name=plan value=f>Free</label><label><input type=radio name=plan value=p>Pro</label></fieldset>`),
+        <fieldset><legend>Plan</legend><label><input type=radio name=plan value=f>Free</label>
+        <label><input type=radio name=plan value=p>Pro</label></fieldset>`),
     );
     const { content } = await kit.call('form_inspect');
     expect(content).toMatch(/e\d+ email "Email" required error: Already taken/);

@@ -61,10 +61,10 @@ function judge(job: Job): Pick<FieldReport, 'status' | 'reason'> {
   const { target, match, plan, picked, lastField } = job;
   if (!target || !plan) {
     if (lastField) return { status: 'unverified', reason: 'it was set, and has since left the page' };
-    const named = match.targets.map(
-      ({ field, option }) =>
-        `${option ? field.frame.refOf(option.id) : field.ref} ${quote(option?.text ?? nameOfField(field))}${field.section ? ` under ${quote(field.section)}` : ''}`,
-    );
+    const named = match.targets.map(({ field, option }) => {
+      const place = field.section ? ` under ${quote(field.section)}` : '';
+      return `${option ? field.frame.refOf(option.id) : field.ref} ${quote(option?.text ?? nameOfField(field))}${place}`;
+    });
     return named.length > 0
       ? { status: 'ambiguous', reason: `use a ref: ${named.slice(0, 8).join(', ')}` }
       : { status: 'unmatched' };

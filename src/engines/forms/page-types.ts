@@ -78,7 +78,7 @@ export interface PageMessage {
   tone: 'error' | 'alert' | 'success';
 }
 
-export interface PageForms {
+interface PageForms {
   url: string;
   forms: PageForm[];
   fields: PageField[];
@@ -101,6 +101,8 @@ export interface FormsPageApi {
   fieldWithin(id: number): number | undefined;
   /** Scrolls to a control and focuses it, unless it is gone, disabled or under another layer. */
   reach(id: number): Obstacle | { isReached: true };
+  /** Replaces the text of an input by the browser's own editing command, so that its `input` event is a trusted one. */
+  paste(id: number, text: string): Obstacle | object;
   blur(): void;
   /** The events of a click, for parts of a widget. Their effect is always read back. */
   press(id: number): void;

@@ -46,18 +46,15 @@ async function reach(field: Field, id = field.id): Promise<void> {
   unlessObstacle(await field.frame.call(FORMS, 'reach', id), { frame: field.frame, id });
 }
 
-/** First as a paste with one key after it, which is quick. A mask that takes only keys gets them on the retry. */
+/** First as a paste, which takes one round trip. Editors, and masks that refused the paste, get real keys. */
 async function enterText(field: Field, text: string, isRetry: boolean): Promise<undefined> {
-  const { frame } = field;
-  const { tab } = frame;
-  unlessObstacle(await frame.page('enterField', field.id), field);
-  if (isRetry) await press(tab, SELECT_ALL);
-  if (isRetry || (text === '' && field.values.length > 0)) await press(tab, 'Backspace');
-  const pasted = isRetry ? '' : [...text].slice(0, -1).join('');
-  await Promise.all([
-    pasted && tab.send('Input.insertText', { text: pasted }),
-    typeKeys(tab, text.slice(pasted.length)),
-  ]);
+  const { frame, id } = field;
+  if (!isRetry && text !== '' && field.type !== 'richtext')
+    return void unlessObstacle(await frame.call(FORMS, 'paste', id, text), field);
+  unlessObstacle(await frame.page('enterField', id), field);
+  if (isRetry) await press(frame.tab, SELECT_ALL);
+  if (isRetry || (text === '' && field.values.length > 0)) await press(frame.tab, 'Backspace');
+  await typeKeys(frame.tab, text);
 }
 
 const planText: Planner = (field, value) => {

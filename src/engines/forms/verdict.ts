@@ -4,7 +4,7 @@ import { hasFailed, type PageRequest } from '../browser/traffic.js';
 import { type Field, type Form, mainForms, nameOfField, type Reading } from './reading.js';
 import { COMPLAINS, CONFIRMS, GOES_BACK, GOES_ON } from './wording.js';
 
-export type Status = 'submitted' | 'advanced' | 'not_accepted' | 'nothing_changed' | 'server_error' | 'unconfirmed';
+type Status = 'submitted' | 'advanced' | 'not_accepted' | 'nothing_changed' | 'server_error' | 'unconfirmed';
 
 export interface Evidence {
   form: Form;

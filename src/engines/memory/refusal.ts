@@ -43,15 +43,19 @@ function holdsIban(text: string): boolean {
   );
 }
 
-const CREDENTIAL =
-  /-----BEGIN [A-Z ]*PRIVATE KEY|\beyJ[\w-]{8,}\.[\w-]{8,}\.|\b(?:sk-|[rs]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[abp]-|AIza)[\w-]{16,}|\bAKIA[A-Z\d]{16}\b/;
+const CREDENTIALS = [
+  /-----BEGIN [A-Z ]*PRIVATE KEY/,
+  /\beyJ[\w-]{8,}\.[\w-]{8,}\./,
+  /\b(?:sk-|[rs]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[abp]-|AIza)[\w-]{16,}/,
+  /\bAKIA[A-Z\d]{16}\b/,
+];
 
 function secretInText(given: string): string | undefined {
   const text = given.normalize('NFKC').replace(/\p{Pd}/gu, '-');
   if (holdsCardNumber(text)) return 'a card number';
   if (holdsIban(text)) return 'an IBAN';
   if (/(?<![\d-])\d{3}-\d\d-\d{4}(?![\d-])/.test(text)) return 'a social security number';
-  return CREDENTIAL.test(text) ? 'a key or token' : undefined;
+  return CREDENTIALS.some((pattern) => pattern.test(text)) ? 'a key or token' : undefined;
 }
 
 function secretInValue(value: unknown): string | undefined {

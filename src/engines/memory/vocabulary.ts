@@ -10,7 +10,8 @@ const PHRASES: Readonly<Record<string, string>> = {
   username: 'username, login name, user id',
   'organization-title': 'job title, job role, position, occupation, profession',
   organization:
-    'company, company name, organization, organisation, organization name, organisation name, employer, employer name, business name, firm, firma, entreprise, empresa',
+    'company, company name, organization, organisation, organization name, organisation name, ' +
+    'employer, employer name, business name, firm, firma, entreprise, empresa',
   'street-address':
     'address, street, street address, postal address, mailing address, home address, strasse, adresse, direccion',
   'address-line1': 'address line 1, address 1, street 1, street address 1',
@@ -21,7 +22,9 @@ const PHRASES: Readonly<Record<string, string>> = {
   'country-name': 'country, country name, country of residence, land, pays, pais',
   'postal-code': 'postcode, postal code, zip, zip code, zip postal code, plz, postleitzahl, code postal, codigo postal',
   email: 'email, email address, mail, mail address, email id, email adresse, courriel, correo electronico',
-  tel: 'phone, phone number, phone no, telephone, telephone number, tel, mobile, mobile number, mobile phone, mobile phone number, cell, cell phone, cell number, contact number, telefon, telefono',
+  tel:
+    'phone, phone number, phone no, telephone, telephone number, tel, mobile, mobile number, mobile phone, mobile phone number, ' +
+    'cell, cell phone, cell number, contact number, telefon, telefono',
   'tel-country-code': 'dialling code, dialing code, calling code',
   'tel-extension': 'phone extension',
   bday: 'birthday, date of birth, birth date, dob, born, geburtsdatum, date de naissance, fecha de nacimiento',

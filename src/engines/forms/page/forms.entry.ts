@@ -1,3 +1,4 @@
+import { enterField } from '../../browser/page/edit.js';
 import { isDisabled, optionText } from '../../browser/page/names.js';
 import { coveredBy, layerOf, pointOn } from '../../browser/page/pointer.js';
 import { elementOf, expose, idOf, shared } from '../../browser/page/registry.js';
@@ -33,6 +34,24 @@ expose<FormsPageApi>('forms', {
     if (layer && !isWithin(element, layer)) return coveredBy(layer);
     (innerInput(element) ?? element).focus({ preventScroll: true });
     return { isReached: true };
+  },
+  paste(id, text) {
+    const entered = enterField(id);
+    if ('problem' in entered) return entered;
+    // Some pages listen for keys, not for input.
+    const init = {
+      bubbles: true,
+      cancelable: true,
+      composed: true,
+      key: [...text].at(-1),
+      inputType: 'insertText',
+      data: text,
+    };
+    at(id).dispatchEvent(new KeyboardEvent('keydown', init));
+    if (at(id).dispatchEvent(new InputEvent('beforeinput', init)) && focusedElement() === at(id))
+      document.execCommand('insertText', false, text);
+    at(id).dispatchEvent(new KeyboardEvent('keyup', init));
+    return {};
   },
   blur: () => (focusedElement() as HTMLElement | null)?.blur(),
   press: (id) => press(at(id)),

@@ -7,7 +7,9 @@ import type { PageButton, PageForm } from '../page-types.js';
 import { GOES_ON, SENDS } from '../wording.js';
 import { WIDGET } from './widgets.js';
 
-const BUTTON = `:is(button,input[type=submit],input[type=button],input[type=image],[role=button],a[class*=btn],a[class*=button]):not(${WIDGET},[role=checkbox],[role=switch],[role=radio])`;
+const PRESSABLE =
+  'button,input[type=submit],input[type=button],input[type=image],[role=button],a[class*=btn],a[class*=button]';
+const BUTTON = `:is(${PRESSABLE}):not(${WIDGET},[role=checkbox],[role=switch],[role=radio])`;
 export const TOOLBAR = '[role=toolbar],[class*=toolbar i]';
 const BOUNDARY = 'body,dialog,header,nav,footer,aside,[role=dialog],[role=form],[role=search]';
 
