@@ -182,7 +182,8 @@ describe('main content', () => {
     const text = textOf(
       busy(`<div class="c"><h1>Harbour news</h1>
 <div class="txt">${sentences(12, 'the new pier')}<pre>pier --open</pre>${sentences(3, 'ferries')}</div></div>
-      <div class="r"><h3>Related stories</h3>${teasers.join('')}</div><div id="comments"><p>First! What a fine pier this is going to be, I must say.</p></div>`),
+      <div class="r"><h3>Related stories</h3>${teasers.join('')}</div>
+        <div id="comments"><p>First! What a fine pier this is going to be, I must say.</p></div>`),
     );
     expect(text.match(/Paragraph \d+/g)).toHaveLength(15);
     expect(text).toContain('pier --open');
