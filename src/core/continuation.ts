@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { type Content, lengthOf, renderContent, type Segment, splitAt, toSegments } from './content.js';
+import { digest } from './digest.js';
 import { ToolError } from './errors.js';
 import type { ToolResult } from './result.js';
 import type { Session, SessionSlot } from './session.js';
 import type { Collection, Store } from './store.js';
+import type { Arguments } from './tool.js';
 
 /** The argument by which any call goes on with a cut result or unfinished work, without running again. */
 export const CONTINUE = '_continue';
@@ -19,6 +21,8 @@ interface Page {
 
 /** A call that goes on after its caller had to be answered. */
 export interface Job {
+  tool: string;
+  args: Arguments;
   result: Promise<ToolResult>;
   partial(): Content | undefined;
   cancel(): void;
@@ -34,7 +38,7 @@ const jobs: SessionSlot<Map<string, Job>> = {
 const newHandle = (): string => randomBytes(5).toString('hex');
 
 const howToGoOn = (handle: string): string =>
-  `repeat the call with "${CONTINUE}": "${handle}" added; it will not run again`;
+  `repeat the call with "${CONTINUE}": "${handle}" added, which keeps it from running again`;
 
 function renderPage({ segments, charsAfter }: Page, nextHandle: string): string {
   if (charsAfter === 0) return renderContent(segments);
@@ -94,6 +98,13 @@ export class Continuations {
     const more = rest.length > 0 ? `[${lengthOf(rest)} more characters so far.]` : '';
     const content = renderContent(toSegments([`${error.message} ${error.hint}`, ...soFar, more]));
     return { success: false, content, error, metadata: { handle } };
+  }
+
+  /** The handle of uncollected work that this very call began. A client that drops unknown arguments repeats the call bare. */
+  handleOf(session: Session, tool: string, args: Arguments): string | undefined {
+    for (const [handle, job] of session.use(jobs))
+      if (job.tool === tool && digest(job.args) === digest(args)) return handle;
+    return undefined;
   }
 
   async resume(handle: string, session: Session, waitMs: number, maxChars: number): Promise<ToolResult> {

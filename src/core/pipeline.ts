@@ -79,10 +79,13 @@ export class Pipeline {
 
       const schema = tool.enforcedSchema ?? tool.inputSchema;
       const reader = this.readers.get(schema) ?? (await this.compileReader(schema));
-      const call = this.begin(tool, reader.read(given, tool), caller, nesting.parent);
+      const args = reader.read(given, tool);
+      const begun = this.continuations.handleOf(session, name, args);
+      if (begun) return await this.continuations.resume(begun, session, answerWithinMs, maxChars);
+      const call = this.begin(tool, args, caller, nesting.parent);
       const result = this.execute(call, maxChars, startedAt);
       if (call.deadline.budgetMs <= answerWithinMs) return await result;
-      const job = { result, partial: () => call.readPartial?.(), cancel: call.deadline.cancel };
+      const job = { tool: name, args, result, partial: () => call.readPartial?.(), cancel: call.deadline.cancel };
       return await this.continuations.await(job, answerWithinMs, session, maxChars);
     } catch (error) {
       const result = await this.present(outputOfError(error), session, this.catalog.limits.max_result_chars);

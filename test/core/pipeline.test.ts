@@ -165,6 +165,7 @@ describe('time', () => {
       error: { code: 'still_running' },
       content: expect.stringContaining('Half done'),
     });
+    expect((await kit.call('slow', {}, { answerWithinMs: 20 })).metadata).toEqual(early.metadata);
     finish('All done');
     expect((await kit.call('slow', { _continue: early.metadata?.handle })).content).toBe('All done');
   });
