@@ -90,6 +90,13 @@ describe.skipIf(lacks('chromium-headless-shell') || process.platform !== 'linux'
       expect((await kit.call('navigate', { url })).content).toContain('login=yes');
       expect(site.requests.map(({ path }) => path)).not.toContain('/leak');
       expect((await kit.call('navigate', { url: site.otherOrigin })).error?.code).toBe('blocked_address');
+      const person = { passes: () => {} };
+      const passed = new Promise((resolve) => (person.passes = () => resolve('ok')));
+      site.add(() => passed, '/passed.png');
+      const wall = site.add(`<p id=p>Are you a robot?</p><img src=/passed.png onerror="p.textContent = 'Let in'">`);
+      expect((await kit.call('navigate', { url: wall })).content).toContain('call wait_for_human');
+      const waited = await kit.call('wait_for_human', {}, { onProgress: () => person.passes() });
+      expect(waited.content).toMatch(/Let in.*the check is gone/s);
       await kit.close();
       const pages = (await (await fetch(`${cdp_url}/json/list`)).json()) as { url: string }[];
       expect(pages.map((page) => page.url)).toEqual([own]);

@@ -137,7 +137,13 @@ function launchFailure(executable: string, log: string, profile: string): ToolEr
     ],
     [/shared librar/, `A library that it needs is missing. ${INSTALL_HINT}`],
   ];
-  const said = log.trim().split('\n').slice(-6).join('\n').slice(-800);
+  const said = log
+    .trim()
+    .split('\n')
+    .filter((line) => !/dbus|Broken pipe/.test(line))
+    .slice(-6)
+    .join('\n')
+    .slice(-800);
   const hint = fixes.find(([symptom]) => symptom.test(log))?.[1] ?? `Run \`toolrig doctor\`. ${INSTALL_HINT}`;
   return new ToolError(
     'browser_failed',

@@ -55,5 +55,5 @@ export function notify(
   const text = title ? `${title}: ${message}` : message;
   call.progress({ message: text });
   runtime.warn(`Message from the agent: ${JSON.stringify(text)}`);
-  return { content: `Shown to the user: ${text}`, visual: [{ type: 'notification', title, message }] };
+  return { content: `Sent to the user: ${text}`, visual: [{ type: 'notification', title, message }] };
 }

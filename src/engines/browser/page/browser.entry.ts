@@ -50,9 +50,16 @@ expose<BrowserPageApi>('browser', {
   box,
   marks,
   drawMarks,
-  beginWatch,
+  // A dialog that opens during a click leaves its guard standing, which must not swallow a later one.
+  beginWatch() {
+    endGuard();
+    beginWatch();
+  },
   busyWith,
-  endWatch,
+  endWatch() {
+    endGuard();
+    return endWatch();
+  },
   nextFrame,
   visibleHtml: (id) => visibleHtml(id ? elementOf(id) : undefined),
   contentType: () => document.contentType,
