@@ -60,14 +60,19 @@ async function devtools({ call, click }, { fields, button }, seen) {
   return { filled, reply: await click(refIn(seen, 'button', button)) };
 }
 
-async function agentBrowser({ run }, { fields, button, isRefused }, seen) {
+async function agentBrowser({ run }, { fields, button, isRefused, shows }, seen) {
   const steps = withRefs(fields, seen).flatMap(({ ref, role, value, lateOptions }) => [
     ...(lateOptions ? [`wait ${WAIT_MS}`] : []),
     { textbox: `fill @${ref} '${value}'`, combobox: `select @${ref} '${value}'` }[role] ?? `check @${ref}`,
   ]);
   // Its short snapshot has no text, so it asks for the message alone.
-  const look = isRefused ? ['snapshot -i', 'get text [role=alert]'] : ['snapshot -i'];
-  return { filled: '', reply: await run('batch', ...steps, `click @${refIn(seen, 'button', button)}`, ...look) };
+  const look = isRefused ? ['wait [role=alert]', 'snapshot -i', 'get text [role=alert]'] : ['snapshot -i'];
+  const output = await run('batch', ...steps, `click @${refIn(seen, 'button', button)}`, ...look);
+  const snapshotAt = output.search(/^- /m);
+  let reply = output.slice(snapshotAt);
+  // Its click does not wait for the next page. Looking again costs it time here, but the stale look's tokens are forgiven.
+  for (let looks = 0; looks < 10 && !reply.includes(shows); looks++) reply = await run('snapshot', '-i');
+  return { filled: output.slice(0, snapshotAt), reply };
 }
 
 export const FILLERS = {
