@@ -1,7 +1,8 @@
-// What authentication, limits and the PostgreSQL store cost a REST call, and what one replica spends on a call.
+// What authentication, limits and the PostgreSQL store cost a REST call, and what one replica spends on a call and on a browser session.
 import { createServer } from 'node:http';
 import { exportJWK, generateKeyPair, SignJWT } from 'jose';
 import { startPostgres } from '../test/support/postgres.mjs';
+import { measureBrowserSessions } from './support/browser-sessions.mjs';
 import { httpLoad } from './support/clients.mjs';
 import { cpuMicros, dial, freePort, launch, scratchFile, stop, TOOLRIG } from './support/processes.mjs';
 import { compare, target } from './support/report.mjs';
@@ -77,4 +78,5 @@ try {
   for (const { child } of Object.values(servers)) await stop(child);
   await postgres.close();
 }
+await measureBrowserSessions();
 process.exit();

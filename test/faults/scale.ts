@@ -23,24 +23,27 @@ export function memoryMb(pid: number, field: 'VmRSS' | 'VmHWM') {
 
 export const openFiles = (pid: number) => readdirSync(`/proc/${pid}/fd`).length;
 
+/** Empty for a process or thread that has just ended. */
+function procText(path: string) {
+  try {
+    return readFileSync(`/proc/${path}`, 'utf8');
+  } catch {
+    return '';
+  }
+}
+
 function childrenOf(pid: number) {
   return readdirSync(`/proc/${pid}/task`)
-    .flatMap((task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [])
+    .flatMap((task) => procText(`${pid}/task/${task}/children`).match(/\d+/g) ?? [])
     .map(Number);
 }
 
 export const descendantsOf = (pid: number): number[] =>
   childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
 
-/** The browser that a server started, if one is running. */
+/** The main process of the browser that a server started. A wrapper script may stand above it, with the same flags. */
 export const browserOf = (pid: number) =>
-  childrenOf(pid).find((child) => readFileSync(`/proc/${child}/cmdline`, 'utf8').includes('--user-data-dir'));
+  descendantsOf(pid).findLast((child) => /^(?!.*--type=).*--user-data-dir/s.test(procText(`${child}/cmdline`)));
 
 /** A process that has ended may wait a long time for a container's init to collect it. */
-export function isRunning(pid: number) {
-  try {
-    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
+export const isRunning = (pid: number) => /^State:\s+[^Z\s]/m.test(procText(`${pid}/status`));

@@ -5,6 +5,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { configFile } from '../support/files.js';
 import { MODERN, runCli, startHttp } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
+import { askConsole } from './belongings.js';
 
 const plugins = [resolve('test/mcp/tools.mjs')];
 const bearer = (token: string) => ({ authorization: `Bearer ${token}` });
@@ -110,7 +111,7 @@ describe('an OAuth resource server', async () => {
     oauth: { issuer, audience, required_scopes: ['mcp'] },
     tools: [{ match: 'counts', scopes: ['admin'] }],
   };
-  const server = await startHttp(['-c', configFile(JSON.stringify({ plugins, access }))]);
+  const server = await startHttp(['-c', configFile(JSON.stringify({ plugins, access })), '--log', 'json']);
   const sign = (claims = {}, key = 0, kid = key) =>
     new SignJWT({
       iss: issuer,
@@ -147,6 +148,18 @@ describe('an OAuth resource server', async () => {
     expect(
       (await (await server.connect(undefined, bearer(await sign({ scope: 'mcp admin' })))).call('counts')).isError,
     ).toBeUndefined();
+  });
+
+  test('the console takes the same tokens, and the log holds none', async () => {
+    const token = await sign({ sub: 'at-console' });
+    const call = async (tool: string) => (await askConsole(server.url, token, 'call', { tool })).done.result;
+    expect([(await call('whoami')).data.user, (await call('counts')).error.code]).toEqual([
+      'at-console',
+      'unknown_tool',
+    ]);
+    expect((await askConsole(server.url, await sign({ exp: 1 }), 'status')).status).toBe(401);
+    await eventually(() => expect(server.output.stderr).toContain('"user":"at-console"'));
+    expect(server.output.stderr).not.toContain(token.split('.')[2]);
   });
 
   test('any other token is refused', async () => {

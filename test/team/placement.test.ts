@@ -29,12 +29,10 @@ describe.skipIf(lacks('postgres'))('replicas with one PostgreSQL and nothing els
   });
 
   test('all serve the newest earlier result', async () => {
-    await b.ann.text('set_user', { value: 'older' });
-    await b.ann.text('get_user');
-    await a.ann.text('set_user', { value: 'newer' });
-    await a.ann.text('get_user');
+    await b.ann.text('duck_memory', { sql: 'FROM range(2)' });
+    await a.ann.text('duck_memory', { sql: 'FROM range(3)' });
     await eventually(async () =>
-      expect(await b.ann.text('show', { source: 'get_user', as: 'table' })).toContain('newer'),
+      expect(await b.ann.text('show', { source: { tool: 'duck_memory' }, as: 'table' })).toContain('3 rows'),
     );
   });
 
