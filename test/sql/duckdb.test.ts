@@ -26,6 +26,13 @@ async function directly(path: string, sql: string) {
 describe('duckdb_tool', () => {
   behavesAsADatabase(duck, 'SELECT range AS n FROM range(1000000000000)');
 
+  test('binds params, beside casts, structs and a ? in a string', async () => {
+    const db = await openDb(duck());
+    const sql = "SELECT ? AS text, ?::INTEGER + 1 AS n, {'a':1}.a AS a, '?' AS mark";
+    expect(rowsOf(await db.run({ sql, params: ["it's", 2] }))).toEqual([{ text: "it's", n: 3, a: 1, mark: '?' }]);
+    expect((await db.run({ sql: 'SELECT ?' })).content).toContain('1 ? and params has 0');
+  });
+
   test('returns exact values under another time zone', async () => {
     const sql = `SELECT 9007199254740993 AS big, 12345678901234567890.123456789000 AS exact, DATE '2027-01-01' AS day,
       TIMESTAMP '2027-03-14 02:30:00.123456' AS at, TIMESTAMPTZ '2027-01-01 05:30:00+05:30' AS instant, TIME '09:05:00' AS time,

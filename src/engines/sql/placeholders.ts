@@ -50,9 +50,13 @@ export function compileSql(source: string, dialect: Dialect, path: KeyPath): Sql
   return template;
 }
 
-/** A model's SQLite statement, cut at each `?`. SQLite would take a parameter that has no value for NULL. */
-export function cutAtMarks(sql: string, valueCount: number): string[] {
-  const marks = [...codeOnly(sql, 'sqlite').matchAll(/\?\d*|(?<![\p{L}\p{N}_$])[:@$][\p{L}\p{N}_]+/gu)];
+const SQLITE_MARK = /\?\d*|(?<![\p{L}\p{N}_$])[:@$][\p{L}\p{N}_]+/gu;
+/** In DuckDB, `:` and `@` belong to casts, structs and operators. */
+const DUCKDB_MARK = /\?\d*|(?<![\p{L}\p{N}_$])\$[\p{L}\p{N}_]+/gu;
+
+/** A model's SQLite or DuckDB statement, cut at each `?`. SQLite would take a parameter that has no value for NULL. */
+export function cutAtMarks(sql: string, valueCount: number, dialect: Dialect): string[] {
+  const marks = [...codeOnly(sql, dialect).matchAll(dialect === 'sqlite' ? SQLITE_MARK : DUCKDB_MARK)];
   const named = marks.find(([mark]) => mark !== '?');
   if (named || marks.length !== valueCount) {
     const message = named ? `${named[0]} has no value.` : `The SQL has ${marks.length} ? and params has ${valueCount}.`;

@@ -50,7 +50,7 @@ export function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
       description: `${offered.map((name) => meanings[name]).join('; ')}${offered.includes('execute') ? '' : '; read-only'}.`,
     },
     ...(only !== 'schema' && { sql: { type: 'string', description: 'One statement.' } }),
-    ...(backend.takesValues && { params: { type: 'array', items: SCALAR, description: 'A value for each ? in sql.' } }),
+    ...(backend.takesValues && only !== 'schema' && { params: { type: 'array', items: SCALAR, description: 'A value for each ? in sql.' } }),
     ...(offered.includes('query') && {
       limit: {
         type: 'integer',
@@ -83,7 +83,7 @@ export function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
       if (!isRead && readonly) refuseWrite();
       const sql = oneStatement(args.sql, backend.dialect());
       const values = backend.takesValues ? ((args.params ?? []) as BoundValue[]) : [];
-      const pieces = backend.takesValues ? cutAtMarks(sql, values.length) : [sql];
+      const pieces = backend.takesValues ? cutAtMarks(sql, values.length, backend.dialect()) : [sql];
       const maxRows = Math.min(Number(args.limit ?? limit), max_rows);
       const outcome = await backend.database.run({ pieces, values, isRead, isDeclared: false, maxRows }, context);
       return present(outcome, {
