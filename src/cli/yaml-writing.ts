@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { isMap, isSeq, parseAllDocuments, Scalar, visit, type YAMLMap } from 'yaml';
 import { ConfigError } from '../core/errors.js';
 import { ExactNumber, mapLeaves } from '../core/json.js';
+import { strictYaml } from '../engines/yaml.js';
 
 /** A number keeps the digits that the service sent. */
 function asYamlNumber(leaf: unknown): unknown {
@@ -15,7 +16,7 @@ export const withYamlNumbers = (value: unknown): unknown => mapLeaves(value, asY
 /** Sets keys of one test of a tool, and leaves the file's comments and other keys as they are. */
 export function updateTest(file: string, tool: string, index: number, values: Record<string, unknown>): void {
   const text = readFileSync(file, 'utf8');
-  const documents = parseAllDocuments(text, { intAsBigInt: true });
+  const documents = parseAllDocuments(strictYaml(text), { intAsBigInt: true });
   let isFound = false;
   for (const document of documents) {
     visit(document, {

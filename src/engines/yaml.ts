@@ -44,10 +44,40 @@ function hintForSyntax(line: string): string {
   return 'Check the indentation, and put quotes around text that holds ": ".';
 }
 
+/** Each repair costs a parse, so together they may read this much. */
+const MAX_REPARSED_CHARS = 20_000_000;
+const CLOSING_LINE = /^ *(?:[\]}]|["']\s*$)/;
+
+/**
+ * People close a list, a map or a quoted text of several lines under its key. Most parsers accept that, though YAML 1.2
+ * wants the line indented further, which changes no value.
+ */
+function withClosersIndented<T>(source: string, parse: (text: string) => T): T {
+  for (let text = source, reparsed = 0; ; reparsed += text.length) {
+    try {
+      return parse(text);
+    } catch (error) {
+      const { reason, mark } = error as { reason?: string; mark?: { line: number } };
+      if (reason !== 'deficient indentation' || !mark || reparsed > MAX_REPARSED_CHARS) throw error;
+      const lines = text.split('\n');
+      if (!CLOSING_LINE.test(lines[mark.line] ?? '')) throw error;
+      lines[mark.line] = `    ${lines[mark.line]}`;
+      text = lines.join('\n');
+    }
+  }
+}
+
+/** The text as a strict parser takes it, with the same values on the same lines. */
+export const strictYaml = (source: string): string =>
+  withClosersIndented(source, (text) => {
+    parseEvents(text, {});
+    return text;
+  });
+
 export function parseYaml(text: string): unknown[] {
   let documents: unknown[];
   try {
-    documents = loadAll(text, { schema });
+    documents = withClosersIndented(text, (indented) => loadAll(indented, { schema }));
   } catch (error) {
     const { reason, mark } = error as { reason?: string; mark?: { line: number } };
     const lines = text.split('\n');
@@ -96,7 +126,8 @@ function offsetOf(event: Event | undefined): number {
 }
 
 /** Finds the lines of keys. Only a config with a mistake pays for this second parse. */
-export function lineFinder(text: string): (document: number, path: KeyPath) => number {
+export function lineFinder(source: string): (document: number, path: KeyPath) => number {
+  const text = strictYaml(source);
   const events = parseEvents(text, {});
   return (document, path) => {
     let at = 0;

@@ -105,6 +105,22 @@ describe('Go templates', () => {
   });
 });
 
+it('reads a template that closes under its key, and takes a tested name that is no parameter for empty', async () => {
+  const config = configFile(`
+base_url: ${api.origin}
+http_tools:
+  post:
+    endpoint: /tweets
+    method: POST
+    params: { text: { type: string, required: true } }
+    body_template: '{
+      "text": "{{text}}"
+      {{if reply_to}}, "reply_to": "{{reply_to}}"{{end}}
+    }'`);
+  expect((await runCli(['call', 'post', 'text=Hi', '-c', config])).stderr).toContain('no parameter "reply_to"');
+  expect(JSON.parse(last().body)).toEqual({ text: 'Hi' });
+});
+
 it('places parameters by the endpoint, by `in` and by the method', async () => {
   const params = { id: { required: true }, q: {}, size: { type: 'int', in: 'query' }, 'X-Trace': { in: 'header' } };
   const kit = await kitOf({

@@ -23,6 +23,9 @@ interface Block {
 export class GoTemplates {
   /** The parameters that the templates so far have named. */
   readonly used = new Set<string>();
+  /** Names that a condition tests and that are no parameter. As in Go, they are empty. */
+  readonly undeclared = new Map<string, KeyPath>();
+  private isInCondition = false;
   private readonly blocks: Block[] = [];
   private path: KeyPath = [];
 
@@ -59,7 +62,7 @@ export class GoTemplates {
     const words: string[] = code.match(WORD) ?? [];
     const [keyword, ...rest] = words;
     if (keyword === 'if' || keyword === 'with') {
-      const condition = this.pipeline(rest);
+      const condition = this.condition(rest);
       this.blocks.push({ end: 'endif', dot: keyword === 'with' ? condition : this.blocks.at(-1)?.dot });
       return `{% if ${condition} %}`;
     }
@@ -69,7 +72,14 @@ export class GoTemplates {
     if (!block) throw this.mistake(`{{${keyword}}} has no {{if}} before it.`, 'Remove it, or add one.');
     if (keyword === 'end') return `{% ${block.end} %}`;
     this.blocks.push({ end: block.end, dot: this.blocks.at(-1)?.dot });
-    return rest[0] === 'if' ? `{% elif ${this.pipeline(rest.slice(1))} %}` : '{% else %}';
+    return rest[0] === 'if' ? `{% elif ${this.condition(rest.slice(1))} %}` : '{% else %}';
+  }
+
+  private condition(words: string[]): string {
+    this.isInCondition = true;
+    const code = this.pipeline(words);
+    this.isInCondition = false;
+    return code;
   }
 
   private range(words: string[]): string {
@@ -128,6 +138,8 @@ export class GoTemplates {
       for (const parameter of this.parameters) this.used.add(parameter);
       return 'input';
     }
+    if (this.isInCondition && !this.parameters.includes(name)) this.undeclared.set(name, this.path);
+    if (this.undeclared.has(name)) return 'none';
     if (!this.parameters.includes(name))
       throw this.mistake(`There is no parameter "${name}".`, suggest(name, this.parameters));
     this.used.add(name);

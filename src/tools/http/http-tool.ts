@@ -77,7 +77,7 @@ function schemaOf({ params }: Config): JsonSchema {
   );
 }
 
-function requestOf(own: Config, service: string | undefined, { settings }: KindHost): Record<string, unknown> {
+function requestOf(own: Config, service: string | undefined, { settings, warn }: KindHost): Record<string, unknown> {
   const { endpoint, method, params, body_template } = own;
   const names = Object.keys(params);
   const templates = new GoTemplates(names);
@@ -92,6 +92,8 @@ function requestOf(own: Config, service: string | undefined, { settings }: KindH
       'Set `base_url` in the agent file.',
     );
   const body = body_template === undefined ? undefined : templates.translate(body_template, ['body_template']);
+  for (const [name, path] of templates.undeclared)
+    warn(path, `There is no parameter "${name}", so it is always empty. Add it to \`params\` for a call to give it.`);
   const usualPlace = body === undefined && method !== 'GET' && method !== 'DELETE' ? 'body' : 'query';
   const placed = (place: (typeof PLACES)[number]): Record<string, string> | undefined => {
     const here = names.filter((name) => !templates.used.has(name) && (params[name]?.in ?? usualPlace) === place);
