@@ -1,6 +1,7 @@
 import { ArgumentReader } from '../../core/arguments.js';
 import { messageOf } from '../../core/errors.js';
 import { missingDependencies } from '../../engines/process/dependencies.js';
+import { plural } from '../../engines/visual/blocks.js';
 import type { Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
@@ -19,7 +20,8 @@ export function check(flags: ToolkitFlags): Promise<ExitStatus> {
     const faults = [...(await schemaFaults(kit)), ...(await missingDependencies(kit.settings))];
     for (const fault of faults) tell(`toolrig: ${fault}`);
     const failed = kit.failures.length + faults.length;
-    print(failed === 0 ? `OK: ${kit.tools.length} tools.` : `${failed} to mend; ${kit.tools.length} tools loaded.`);
+    const tools = plural(kit.tools.length, 'tool');
+    print(failed === 0 ? `OK: ${tools}.` : `${failed} to mend; ${tools} loaded.`);
     return failed === 0 ? EXIT.success : EXIT.usage;
   });
 }

@@ -3,6 +3,7 @@ import { openConsole } from '../../console/console.js';
 import { ConfigError } from '../../core/errors.js';
 import { hasNamedCallers } from '../../engines/access/rules.js';
 import { keptSecret } from '../../engines/home.js';
+import { plural } from '../../engines/visual/blocks.js';
 import { isLoopback } from '../../mcp/http/access.js';
 import { bearerAuthenticator, resourceMetadata } from '../../mcp/http/credentials.js';
 import { serveOverHttp } from '../../mcp/http/server.js';
@@ -71,7 +72,7 @@ export async function serveHttp(kit: Toolkit, flags: HttpFlags, log: ServerLog, 
     routes: [resourceMetadata(kit), web.route],
   });
   const url = `${service.origin}/mcp`;
-  const serving = `Serving ${kit.listed({ permits: () => true }).length} tools at ${url}`;
+  const serving = `Serving ${plural(kit.listed({ permits: () => true }).length, 'tool')} at ${url}`;
   // JSON logs are collected and kept, so they hold no token.
   log.info(
     flags.log === 'json'

@@ -81,7 +81,12 @@ export const duckDbTool = defineKind({
         host.runtime.use((await loadEngine()).duckDb).run(await pathOf(caller), use, uses, statement, caller),
     };
     const tables = use.files.length > 0 ? ` with the tables ${Object.keys(files).join(', ')}` : '';
-    const backend = { subject: `a DuckDB database${tables}`, dialect: () => 'duckdb' as const, database, takesValues: true };
+    const backend = {
+      subject: `a DuckDB database${tables}`,
+      dialect: () => 'duckdb' as const,
+      database,
+      takesValues: true,
+    };
     return { ...databaseTool(settings, backend, host), openWorld: !sandbox };
   },
 });

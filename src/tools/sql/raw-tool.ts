@@ -50,7 +50,8 @@ export function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
       description: `${offered.map((name) => meanings[name]).join('; ')}${offered.includes('execute') ? '' : '; read-only'}.`,
     },
     ...(only !== 'schema' && { sql: { type: 'string', description: 'One statement.' } }),
-    ...(backend.takesValues && only !== 'schema' && { params: { type: 'array', items: SCALAR, description: 'A value for each ? in sql.' } }),
+    ...(backend.takesValues &&
+      only !== 'schema' && { params: { type: 'array', items: SCALAR, description: 'A value for each ? in sql.' } }),
     ...(offered.includes('query') && {
       limit: {
         type: 'integer',
