@@ -11,7 +11,6 @@ const chromium = findProgram(process.env.BENCH_CHROMIUM ?? 'chromium');
 const site = await startSite();
 const MCP_PEERS = ['Playwright MCP', 'Chrome DevTools MCP'];
 const PEERS = [...MCP_PEERS, 'agent-browser'];
-const LINK_PAGES = 8;
 
 const bestOf = (rows, column, names = PEERS) => Math.min(...names.map((name) => rows[name][column]));
 const tokensOf = (text) => countTokens(text, { disallowedSpecial: new Set() });
@@ -91,7 +90,7 @@ async function follow(subject, url, name) {
 async function clickNamedLink() {
   const samples = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
   let tasks = 0;
-  for (let page = 0; page < site.count && tasks < LINK_PAGES; page += 2) {
+  for (let page = 0; page < site.count; page++) {
     // The link is one that a peer shows, so that Toolrig has no say in the task.
     const shown = await subjects['agent-browser'].open(`${site.origin}/page/${page}`);
     const link = site.linkNames(page).find((name) => refIn(shown, 'link', name));
