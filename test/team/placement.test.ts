@@ -28,6 +28,10 @@ describe.skipIf(lacks('postgres'))('replicas with one PostgreSQL and nothing els
     await eventually(async () => expect(await find(b.ann)).toContain(mark));
   });
 
+  test('all serve a session whose scratch folder is empty', async () => {
+    for (const { bob } of [a, b, a]) expect(await bob.text('read_file', { path: 'a.txt' })).toContain('no such file');
+  });
+
   test('all serve the newest earlier result', async () => {
     await b.ann.text('duck_memory', { sql: 'FROM range(2)' });
     await a.ann.text('duck_memory', { sql: 'FROM range(3)' });

@@ -21,7 +21,7 @@ class ScratchFolders {
 
   /** The real path of the session's folder, which exists afterwards and counts as used now. */
   async folderOf(session: Session): Promise<string> {
-    await this.runtime.use(placement).claimForSession(session, 'scratch');
+    await this.runtime.use(placement).refuseIfElsewhere(session, 'scratch');
     if (Date.now() - this.sweptAt > SWEEP_MS) {
       this.sweptAt = Date.now();
       this.sweeping = this.sweep();
@@ -34,8 +34,20 @@ class ScratchFolders {
     return realpath(folder);
   }
 
+  /** Runs work that may write to the session's folder. Only if it leaves files does the session stay with this replica. */
+  async lend<R>(session: Session, work: (folder: string) => Promise<R>): Promise<R> {
+    const folder = await this.folderOf(session);
+    const claimIfUsed = async (): Promise<void> => {
+      if (this.runtime.store.isShared && (await readdir(folder)).length > 0)
+        await this.runtime.use(placement).claimForSession(session, 'scratch');
+    };
+    // The work has been done by then, so a claim that fails must not change its result.
+    return work(folder).finally(() => claimIfUsed().catch(() => undefined));
+  }
+
   /** Makes an empty file in the session's folder and returns its path. A name that is taken gets a number. */
   async newFile(session: Session, wantedName: string): Promise<string> {
+    await this.runtime.use(placement).claimForSession(session, 'scratch');
     const folder = await this.folderOf(session);
     const { name, ext } = parse(safeFileName(wantedName));
     for (let copy = 1; ; copy++) {

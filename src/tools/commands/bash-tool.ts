@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { head } from '../../core/content.js';
 import { ConfigMistake, messageOf } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
-import { objectSchema } from '../../core/tool.js';
+import { objectSchema, type ToolOutput } from '../../core/tool.js';
 import { scratch } from '../../engines/files/scratch.js';
 import { Scope } from '../../engines/template/scope.js';
 import { Templates } from '../../engines/template/template.js';
@@ -109,12 +109,15 @@ export const bashTool = defineKind({
             ? [...fixed, ...((args.args as string[] | undefined) ?? [])]
             : fillTemplate(template, params ?? {}, args);
           const options = {
-            cwd: cwd === undefined ? await runtime.use(scratch).folderOf(context.session) : resolve(cwd),
             env: Object.fromEntries(variables.map(([name, value]) => [name, value.text(new Scope({}))])),
             maxOutputBytes: max_output_kb * 1024,
           };
           if (labels.running) context.progress({ message: labels.running });
-          const output = await (await loadRunner()).runCommand(program, list, options, context);
+          const runIn = async (folder: string): Promise<ToolOutput> =>
+            (await loadRunner()).runCommand(program, list, { ...options, cwd: folder }, context);
+          const output = await (cwd === undefined
+            ? runtime.use(scratch).lend(context.session, runIn)
+            : runIn(resolve(cwd)));
           if (labels.finished) context.progress({ message: labels.finished });
           return output;
         },

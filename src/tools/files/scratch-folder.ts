@@ -37,19 +37,21 @@ export class ScratchFolder {
     private readonly quotaBytes: number,
   ) {}
 
-  static async use<R>(runtime: Runtime, session: Session, work: (folder: ScratchFolder) => Promise<R>): Promise<R> {
-    const root = await runtime.use(scratch).folderOf(session);
-    try {
-      return await work(new ScratchFolder(root, runtime.settings.storage.scratch_mb * MB));
-    } catch (error) {
-      if (isNotText(error))
-        throw new ToolError('wrong_type', 'The file is not UTF-8 text.', 'Use a tool made for its format.');
-      const fault = FAULTS[codeOf(error) ?? ''];
-      if (!fault) throw error;
-      const [code, cause, hint] = fault;
-      const path = code === 'not_found' && (error as NodeJS.ErrnoException).path;
-      throw new ToolError(code, path ? `${relative(root, path)}: ${cause}` : cause, hint);
-    }
+  static use<R>(runtime: Runtime, session: Session, work: (folder: ScratchFolder) => Promise<R>): Promise<R> {
+    const quotaBytes = runtime.settings.storage.scratch_mb * MB;
+    return runtime.use(scratch).lend(session, async (root) => {
+      try {
+        return await work(new ScratchFolder(root, quotaBytes));
+      } catch (error) {
+        if (isNotText(error))
+          throw new ToolError('wrong_type', 'The file is not UTF-8 text.', 'Use a tool made for its format.');
+        const fault = FAULTS[codeOf(error) ?? ''];
+        if (!fault) throw error;
+        const [code, cause, hint] = fault;
+        const path = code === 'not_found' && (error as NodeJS.ErrnoException).path;
+        throw new ToolError(code, path ? `${relative(root, path)}: ${cause}` : cause, hint);
+      }
+    });
   }
 
   /** The real path, with links followed. */
