@@ -81,6 +81,20 @@ async function handshake(port, call, { token, isStateless }) {
   return { headers, params: call };
 }
 
+/** One session on one connection, whose `call` is as that of `stdioClient`. */
+export async function httpClient(port, token) {
+  const { headers } = await handshake(port, {}, { token });
+  const { post, close } = await httpConnection(port);
+  let id = 0;
+  const call = async (name, args = {}) => {
+    const reply = await post({ id: ++id, method: 'tools/call', params: { name, arguments: args } }, headers);
+    const { result } = JSON.parse(Buffer.from(/\{.*\}(?=\s*(?:0\s*)?$)/.exec(reply)[0], 'latin1').toString());
+    if (!result || result.isError) throw new Error(`${name}: ${reply.slice(0, 800)}`);
+    return textOf(result);
+  };
+  return { call, close };
+}
+
 /** Repeats one call over several connections, for a time or a count. Every reply must hold `expect`. */
 export async function httpLoad(port, call, { expect, connections = 32, ms = 2000, maxCalls = 500_000, ...session }) {
   const { headers, params } = await handshake(port, call, session);
