@@ -1,6 +1,8 @@
 import type { MessagePort } from 'node:worker_threads';
 
 export interface ScriptJob {
+  /** QuickJS, compiled. */
+  wasmModule: object;
   source: string;
   memoryMb: number;
   /** Printed text and the final value are each kept up to this length, and counted past it. */

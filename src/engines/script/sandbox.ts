@@ -1,10 +1,15 @@
 import { on } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { MessageChannel, Worker } from 'node:worker_threads';
 import { ToolError } from '../../core/errors.js';
 import { parseExactJson, stringifyJson } from '../../core/json.js';
+import { lazy } from '../../core/lazy.js';
 import { packagePath } from '../package.js';
 import type { Engine } from '../runtime.js';
 import type { CallReply, ScriptFault, ScriptJob, WorkerMessage } from './protocol.js';
+
+declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
 
 const MAX_RUNNING = 8;
 /** Room for QuickJS to reach its own stack limit first, which a script sees as an error. */
@@ -27,10 +32,15 @@ interface Script extends Pick<ScriptJob, 'source' | 'memoryMb' | 'maxChars'> {
 
 type ScriptEnd = { value: Excerpt } | { fault: ScriptFault };
 
-async function execute(script: Script): Promise<ScriptEnd> {
+/** Threads share the machine code, which is most of a short script's cost, and nothing else. */
+const compiledQuickJs = lazy(async () =>
+  WebAssembly.compile(await readFile(createRequire(import.meta.url).resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),
+);
+
+async function execute(script: Script, wasmModule: object): Promise<ScriptEnd> {
   const { source, memoryMb, maxChars, computeSecs } = script;
   const { port1: replies, port2 } = new MessageChannel();
-  const job: ScriptJob = { source, memoryMb, maxChars, replies: port2, bell: new Int32Array(new SharedArrayBuffer(4)) };
+  const job: ScriptJob = { wasmModule, source, memoryMb, maxChars, replies: port2, bell: new Int32Array(new SharedArrayBuffer(4)) };
   const worker = new Worker(packagePath('dist/script.worker.js'), {
     workerData: job,
     transferList: [port2],
@@ -99,8 +109,9 @@ class Sandbox {
     if (this.running < MAX_RUNNING) this.running++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
+      const wasmModule = await compiledQuickJs();
       script.signal.throwIfAborted();
-      return await execute(script);
+      return await execute(script, wasmModule);
     } finally {
       const next = this.waiting.shift();
       if (next) next();

@@ -67,7 +67,7 @@ async function newContext(): Promise<QuickJSContext> {
   const wasmMemory = new WebAssembly.Memory({ initial: pages, maximum: pages });
   wasmMemory.grow = () => end({ type: 'out_of_memory' });
   const quickJs = await newQuickJSWASMModuleFromVariant(
-    newVariant(releaseSync as unknown as QuickJSSyncVariant, { wasmMemory }),
+    newVariant(releaseSync as unknown as QuickJSSyncVariant, { wasmMemory, wasmModule: job.wasmModule }),
   );
   return quickJs.newRuntime({ maxStackSizeBytes: STACK_BYTES }).newContext();
 }
