@@ -30,14 +30,20 @@ const BUNDLED = [
   'js-yaml',
   'jsonc-parser',
   'lossless-json',
+  'parse5-htmlparser2-tree-adapter',
   'proxy-from-env',
   'tinyglobby',
   'undici',
   'zod',
 ];
 
-/** Leaves out of start-up what it would parse and never run: zod's fifty languages, and the SDK's own copy of ajv. */
+/** Leaves out of start-up what it would parse and never run: zod's fifty languages, the SDK's ajv, cheerio's HTTP client. */
 const REPLACED = [
+  {
+    filter: /^cheerio$/,
+    within: '/src/engines/',
+    contents: "export { load } from './node_modules/cheerio/dist/esm/load-parse.js';",
+  },
   {
     filter: /\/locales\/index\.js$/,
     within: '/zod/',

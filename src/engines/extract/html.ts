@@ -1,5 +1,5 @@
 import { type Cheerio, type CheerioAPI, load } from 'cheerio';
-import { Parser } from 'htmlparser2';
+import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { messageOf, ToolError } from '../../core/errors.js';
 import type { Finish } from './finish.js';
 import { collapseSpaces, stripHtml } from './html-text.js';
@@ -21,14 +21,19 @@ export interface HtmlSource {
 
 type Selection = ReturnType<CheerioAPI>;
 type Element = Selection extends Cheerio<infer Node> ? Node : never;
+type Find = (record: Element, selector: string) => Element[];
 
 /** Parsing takes time that grows with the square of the nesting. */
 const MAX_DEPTH = 4000;
 
-function refuseDeepNesting(html: string): void {
+/** A selector of one element, with no combinator or pseudo-class, matches alike from wherever it is asked. */
+const STANDS_ALONE = /^(?:[\w.#-]|\[[^[\]]*\])+$/;
+
+function depthLimitedAdapter(): typeof adapter {
   let depth = 0;
-  new Parser({
-    onopentagname() {
+  return {
+    ...adapter,
+    onItemPush() {
       if (++depth > MAX_DEPTH)
         throw new ToolError(
           'too_large',
@@ -36,10 +41,10 @@ function refuseDeepNesting(html: string): void {
           'It cannot be read as HTML.',
         );
     },
-    onclosetag() {
+    onItemPop() {
       depth--;
     },
-  }).end(html);
+  };
 }
 
 function select(within: Selection, selector: string): Selection {
@@ -54,25 +59,51 @@ function select(within: Selection, selector: string): Selection {
   }
 }
 
+/** In the order of the page. */
+function descendantsAmong(wanted: ReadonlySet<Element>, record: Element): Element[] {
+  const found: Element[] = [];
+  const waiting = [record];
+  for (let node = waiting.pop(); node; node = waiting.pop()) {
+    if (node !== record && wanted.has(node)) found.push(node);
+    if ('children' in node) for (const child of node.children.toReversed()) waiting.push(child);
+  }
+  return found;
+}
+
+/** Finds what a selector matches inside a record or, failing that, the record itself. */
+function finderIn($: CheerioAPI): Find {
+  // Cheerio compiles a selector on each use, which for every field of every record costs more than the parsing.
+  const onPage = new Map<string, Set<Element>>();
+  return (record, selector) => {
+    if (!STANDS_ALONE.test(selector)) {
+      const inside = select($(record), selector);
+      return (inside.length > 0 ? inside : $(record).filter(selector)).toArray();
+    }
+    const wanted = onPage.get(selector) ?? new Set(select($.root(), selector).toArray());
+    onPage.set(selector, wanted);
+    const inside = descendantsAmong(wanted, record);
+    return inside.length === 0 && wanted.has(record) ? [record] : inside;
+  };
+}
+
 function attributeOf(element: Selection, attr: string): string | undefined {
   if (attr === 'html') return element.html() ?? undefined;
   if (attr !== 'text') return element.attr(attr)?.trim();
-  return element.children().length === 0 ? collapseSpaces(element.text()) : stripHtml(element.html() ?? '');
+  const [node] = element;
+  const holdsTags = node && 'children' in node && node.children.some(adapter.isElementNode);
+  return holdsTags ? stripHtml(element.html() ?? '') : collapseSpaces(element.text());
 }
 
 function readRecord(
   $: CheerioAPI,
-  record: Selection,
+  find: Find,
+  record: Element,
   fields: readonly HtmlField[],
   surroundings: Surroundings,
 ): Record<string, unknown> {
   const read = ({ selector, attr, collectsAll }: HtmlField): unknown => {
-    const inside = selector === undefined ? record : select(record, selector);
-    const matches = (
-      inside.length === 0 && selector !== undefined ? record.filter(selector) : inside
-    ).toArray() as Element[];
     const values: string[] = [];
-    for (const match of matches) {
+    for (const match of selector === undefined ? [record] : find(record, selector)) {
       const value = attributeOf($(match), attr);
       if (value !== undefined && !collectsAll) return value;
       if (value !== undefined) values.push(value);
@@ -84,8 +115,7 @@ function readRecord(
 
 /** Parses as a browser does, so that a selector copied from one, with its `tbody`, matches. */
 export function parsePage(html: string): CheerioAPI {
-  refuseDeepNesting(html);
-  return load(html, { scriptingEnabled: false });
+  return load(html, { scriptingEnabled: false, treeAdapter: depthLimitedAdapter() });
 }
 
 export function readRecords(
@@ -95,18 +125,14 @@ export function readRecords(
 ): Record<string, unknown> {
   const declaredBase = $('head > base[href]').attr('href') ?? '';
   const surroundings = { warn, base: URL.canParse(declaredBase, base?.href) ? new URL(declaredBase, base) : base };
-  const page = $.root() as Selection;
-  const records =
-    selector === undefined
-      ? [page]
-      : select(page, selector)
-          .toArray()
-          .map((element) => $(element));
+  const page = $.root()[0] as Element;
+  const records = selector === undefined ? [page] : select($.root(), selector).toArray();
+  const find = finderIn($);
   if (records.length === 0) warn(`nothing on the page matches ${selector}`);
   // The last page has no link to a next one, which is no fault.
-  const ofPage = readRecord($, page, pageFields, {
+  const ofPage = readRecord($, find, page, pageFields, {
     ...surroundings,
     warn: (message) => message.includes(': nothing matches') || warn(message),
   });
-  return { ...ofPage, items: records.map((record) => readRecord($, record, fields, surroundings)) };
+  return { ...ofPage, items: records.map((record) => readRecord($, find, record, fields, surroundings)) };
 }
