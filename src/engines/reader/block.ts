@@ -32,4 +32,5 @@ export interface Block {
 
 export const plainText = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join('\n\n');
 
-export const collapseSpace = (text: string): string => text.replace(/\s+/g, ' ').trim();
+/** A lone space is not matched: replacing each with itself is most of the cost on a long text. */
+export const collapseSpace = (text: string): string => text.replace(/[^\S ]\s*| \s+/g, ' ').trim();

@@ -7,7 +7,7 @@ import type { Runtime } from '../runtime.js';
 import { type Block, collapseSpace, plainText } from './block.js';
 import { Document, type Unstyled } from './document.js';
 import { styledBlocks } from './linked-styles.js';
-import { findQuote, sentenceAround } from './quotes.js';
+import { findQuote, quoteTest, sentenceAround } from './quotes.js';
 import { textFragmentLink } from './text-fragment.js';
 
 const KEPT = { ttlMs: 7 * 24 * 60 * 60_000 };
@@ -138,9 +138,11 @@ export class Evidence {
       if (!earlier) return undefined;
       const change = { holding: 0, stale: 0 };
       let hasLostOne = false;
+      let isOnPage: ((quote: string) => boolean) | undefined;
       for (const entry of await this.shelf('citations', within).list({ prefix: key })) {
         const citation = vault.open<Citation>(entry.value);
-        const isStale = 'fault' in findQuote(citation.quote, plainText(citable(document.blocks)));
+        isOnPage ??= quoteTest(plainText(citable(document.blocks)));
+        const isStale = !isOnPage(citation.quote);
         hasLostOne ||= isStale && !citation.isStale;
         change[isStale ? 'stale' : 'holding']++;
         await this.put('citations', entry.key, { ...citation, isStale }, within);

@@ -1,6 +1,6 @@
 // What a page says about itself that a reader must know first.
 
-import { plainText } from './block.js';
+import { collapseSpace, plainText } from './block.js';
 import type { Document } from './document.js';
 import { childElements, type Element, findAll } from './html/tree.js';
 import { anyOf } from './patterns.js';
@@ -89,7 +89,7 @@ export function isPaywalled({ outline, text, blocks }: Document): boolean {
 }
 
 export function addressesAi({ blocks, outline }: Document): boolean {
-  return AIMED_AT_AI.test(`${plainText(blocks)}\n${outline?.tree.hiddenText ?? ''}`.replace(/\s+/g, ' '));
+  return AIMED_AT_AI.test(collapseSpace(`${plainText(blocks)}\n${outline?.tree.hiddenText ?? ''}`));
 }
 
 /** A shell that says only that it is loading, or wants scripts. */

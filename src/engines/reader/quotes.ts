@@ -131,8 +131,7 @@ export function isTooShort(quote: string): boolean {
 }
 
 /** Where a quote stands in a page whose blocks are set apart by empty lines: one span for each piece between ellipses. */
-export function findQuote(quote: string, page: string): Finding {
-  const { text, origins } = fold(page);
+export function findQuote(quote: string, page: string, { text, origins } = fold(page)): Finding {
   const wanted = trimmed(fold(quote.normalize()).text);
   let refusal: { fault: string; closest: string } | undefined;
   const spanAt = (at: number, piece: string): Span => ({
@@ -169,4 +168,10 @@ export function findQuote(quote: string, page: string): Finding {
   return spans
     ? { spans }
     : (refusal ?? { fault: 'the page does not have these words', closest: closestTo(quote, page) });
+}
+
+/** Tells of each of many quotes whether it is on the page, which is folded only once. */
+export function quoteTest(page: string): (quote: string) => boolean {
+  const folded = fold(page);
+  return (quote) => 'spans' in findQuote(quote, page, folded);
 }

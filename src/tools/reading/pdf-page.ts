@@ -5,7 +5,7 @@ import { ToolError } from '../../core/errors.js';
 import { stringifyJson } from '../../core/json.js';
 import type { Arguments, ToolContext, ToolOutput } from '../../core/tool.js';
 import { type HttpResponse, headerOf } from '../../engines/net/http.js';
-import { plainText } from '../../engines/reader/block.js';
+import { type Block, plainText } from '../../engines/reader/block.js';
 import type { Document } from '../../engines/reader/document.js';
 import { isPdf, readDocument } from '../../engines/reader/formats.js';
 import { Reader } from '../../engines/reader/reader.js';
@@ -46,8 +46,11 @@ async function documentOf(
 }
 
 function pagesOf({ text, blocks, pages = 0 }: Document, charsPerPage: number | undefined): string[] {
-  if (!charsPerPage)
-    return Array.from({ length: pages }, (_, index) => plainText(blocks.filter(({ page }) => page === index + 1)));
+  if (!charsPerPage) {
+    const byPage = Array.from({ length: pages }, (): Block[] => []);
+    for (const block of blocks) byPage[(block.page ?? 0) - 1]?.push(block);
+    return byPage.map((onPage) => plainText(onPage));
+  }
   const parts: string[] = [];
   for (let start = 0, end = 0; start < text.length; start = end) {
     end = endOfPart(text, start, charsPerPage);
