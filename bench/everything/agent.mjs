@@ -4,12 +4,25 @@ import { builtIn, json, prose, sentence, times } from './inputs.mjs';
 /** A built-in among many tools. */
 const among = (name, scale) => ({
   config: {
-    tools: [name, ...times(20 * scale, (id) => ({ kind: 'state_tool', name: `tool_${id}`, op: 'incr', key: `k${id}`, description: sentence(id) }))],
+    tools: [
+      name,
+      ...times(20 * scale, (id) => ({
+        kind: 'state_tool',
+        name: `tool_${id}`,
+        op: 'incr',
+        key: `k${id}`,
+        description: sentence(id),
+      })),
+    ],
   },
   tool: name,
 });
 
-const finding = (name) => (scale) => ({ ...among(name, scale), args: { query: `item${20 * scale}x` }, expect: `tool_${20 * scale}` });
+const finding = (name) => (scale) => ({
+  ...among(name, scale),
+  args: { query: `item${20 * scale}x` },
+  expect: `tool_${20 * scale}`,
+});
 
 /** Only the library has a person at hand. */
 const ASKS = { without: ['stdio', 'HTTP', 'CLI'] };
@@ -23,7 +36,11 @@ export const AGENT_CASES = {
     args: { script: `let sum = 0; for (let n = 1; n <= ${10_000 * scale}; n++) sum += n; sum` },
     expect: String((10_000 * scale * (10_000 * scale + 1)) / 2),
   }),
-  plan_task: (scale) => ({ ...builtIn('plan_task'), args: { goal: 'Ship it', constraints: times(3 * scale, sentence) }, expect: 'Ship it' }),
+  plan_task: (scale) => ({
+    ...builtIn('plan_task'),
+    args: { goal: 'Ship it', constraints: times(3 * scale, sentence) },
+    expect: 'Ship it',
+  }),
   ask_user: (scale) => ({
     ...builtIn('ask_user'),
     ...ASKS,
@@ -31,7 +48,12 @@ export const AGENT_CASES = {
     answer: { approved: true, values: { answer: 'The second' } },
     expect: 'The second',
   }),
-  human_review: (scale) => ({ ...builtIn('human_review'), ...ASKS, args: { summary: 'Send it.', preview: prose(scale) }, expect: 'pproved' }),
+  human_review: (scale) => ({
+    ...builtIn('human_review'),
+    ...ASKS,
+    args: { summary: 'Send it.', preview: prose(scale) },
+    expect: 'pproved',
+  }),
   'delegate, report_to_parent': (scale, { origin }) => {
     const model = { provider: 'openai-compatible', id: 'mock', base_url: origin };
     const report = { name: 'report_to_parent', arguments: JSON.stringify({ report: prose(5 * scale) }) };

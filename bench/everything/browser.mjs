@@ -12,7 +12,11 @@ const KEEPS_A_PAGE = { without: ['CLI'] };
 
 export const BROWSER_CASES = {
   browser: (scale, { origin }) => ({ ...builtIn('browser', 'navigate'), ...browsing(scale, origin), ...KEEPS_A_PAGE }),
-  browser_tools: (scale, { origin }) => ({ ...builtIn('browser_tools', 'browser_navigate'), ...browsing(scale, origin), ...KEEPS_A_PAGE }),
+  browser_tools: (scale, { origin }) => ({
+    ...builtIn('browser_tools', 'browser_navigate'),
+    ...browsing(scale, origin),
+    ...KEEPS_A_PAGE,
+  }),
   playwright_browse: (scale, { origin }) => ({ ...builtIn('playwright_browse'), ...browsing(scale, origin) }),
   browser_tool: (scale, { origin }) => ({
     ...browsing(scale, origin),
@@ -27,7 +31,9 @@ export const BROWSER_CASES = {
     ...builtIn('browser', 'form_fill', { profile: 'forms' }),
     ...KEEPS_A_PAGE,
     replies: () => ({
-      '/form': page(`<form>${times(3 * scale, (id) => `<p><label>Field ${id} <input name="f${id}"></label>`).join('')}<button>Send</button></form>`),
+      '/form': page(
+        `<form>${times(3 * scale, (id) => `<p><label>Field ${id} <input name="f${id}"></label>`).join('')}<button>Send</button></form>`,
+      ),
     }),
     before: [['navigate', { url: `${origin}/form` }]],
     args: (round) => ({ values: Object.fromEntries(times(3 * scale, (id) => [`f${id}`, `Item ${round}`])) }),

@@ -13,4 +13,11 @@ import { LOCAL_CASES } from './local.mjs';
 import { SERVICE_CASES } from './services.mjs';
 import { WEB_CASES } from './web.mjs';
 
-export const CASES = { ...WEB_CASES, ...SERVICE_CASES, ...DATA_CASES, ...LOCAL_CASES, ...AGENT_CASES, ...BROWSER_CASES };
+export const CASES = {
+  ...WEB_CASES,
+  ...SERVICE_CASES,
+  ...DATA_CASES,
+  ...LOCAL_CASES,
+  ...AGENT_CASES,
+  ...BROWSER_CASES,
+};

@@ -1,16 +1,21 @@
 // Generated inputs, the same on every run.
-const WORDS = 'amber birch cedar delta ember fjord grove harbor island juniper kelp lagoon meadow north orchard pine quartz river stone'.split(' ');
+const WORDS =
+  'amber birch cedar delta ember fjord grove harbor island juniper kelp lagoon meadow north orchard pine quartz river stone'.split(
+    ' ',
+  );
 
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index + 1));
 
-export const sentence = (seed) => `The ${times(11, (place) => WORDS[(seed * place + (seed >> 4) + place ** 2) % WORDS.length]).join(' ')} is item${seed}x.`;
+export const sentence = (seed) =>
+  `The ${times(11, (place) => WORDS[(seed * place + (seed >> 4) + place ** 2) % WORDS.length]).join(' ')} is item${seed}x.`;
 
 export const prose = (count) => times(count, sentence).join(' ');
 
 export const rows = (count) =>
   times(count, (id) => ({ id, title: `Item ${id}`, region: WORDS[id % 5], price: id + 0.5, text: sentence(id) }));
 
-export const csv = (count) => ['id,title,region,price,text', ...rows(count).map((row) => Object.values(row).join(','))].join('\n');
+export const csv = (count) =>
+  ['id,title,region,price,text', ...rows(count).map((row) => Object.values(row).join(','))].join('\n');
 
 export const json = (value) => ({ type: 'application/json', body: JSON.stringify(value) });
 
@@ -20,11 +25,22 @@ export const page = (body) => ({
 });
 
 export const article = (sections) =>
-  page(times(sections, (id) => `<h2>Part ${id}</h2><p>${sentence(id)} <a href="/p/${id}">More</a></p><p>${prose(3)}</p>`).join(''));
+  page(
+    times(
+      sections,
+      (id) => `<h2>Part ${id}</h2><p>${sentence(id)} <a href="/p/${id}">More</a></p><p>${prose(3)}</p>`,
+    ).join(''),
+  );
 
 export const listing = (count) =>
-  page(rows(count).map(({ id, title, price, text }) =>
-    `<div class="card"><h2>${title}</h2><p>A <b>new</b> one. ${text}</p><span class="price">$${price}</span><a href="/p/${id}">View</a></div>`).join(''));
+  page(
+    rows(count)
+      .map(
+        ({ id, title, price, text }) =>
+          `<div class="card"><h2>${title}</h2><p>A <b>new</b> one. ${text}</p><span class="price">$${price}</span><a href="/p/${id}">View</a></div>`,
+      )
+      .join(''),
+  );
 
 export function pdf(pages) {
   const objects = [
@@ -50,7 +66,10 @@ export function pdf(pages) {
 }
 
 /** The part of a case that declares one tool of a kind, and calls it. */
-export const ofKind = (kind, keys) => ({ config: { tools: [{ kind, name: 'it', description: 'It.', ...keys }] }, tool: 'it' });
+export const ofKind = (kind, keys) => ({
+  config: { tools: [{ kind, name: 'it', description: 'It.', ...keys }] },
+  tool: 'it',
+});
 
 export const builtIn = (name, tool = name, config = {}) => ({ config: { tools: [{ name, config }] }, tool });
 

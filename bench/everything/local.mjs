@@ -31,9 +31,13 @@ export const LOCAL_CASES = {
   artifacts: (scale) => ({
     ...builtIn('artifacts', 'artifacts', { approval: 'never' }),
     args: { operation: 'save', name: 'items.csv', rows: rows(100 * scale) },
-    expect: 'Saved items.csv',
+    expect: 'items.csv',
   }),
-  journal: (scale) => ({ ...builtIn('journal'), args: (round) => ({ text: `${round} ${prose(Math.min(scale, 40))}` }), expect: 'Noted as' }),
+  journal: (scale) => ({
+    ...builtIn('journal'),
+    args: (round) => ({ text: `${round} ${prose(Math.min(scale, 40))}` }),
+    expect: 'Noted as',
+  }),
   recall: (scale) => ({
     config: { tools: ['journal', 'recall'] },
     ...after(times(20 * scale, (id) => ['journal', { text: sentence(id) }])),
@@ -56,7 +60,9 @@ export const LOCAL_CASES = {
   }),
   bash_tools: (scale) => ({
     config: {
-      bash_tools: { it: { description: 'Counts.', command: 'seq', params: { last: { type: 'integer' } }, args: ['{{last}}'] } },
+      bash_tools: {
+        it: { description: 'Counts.', command: 'seq', params: { last: { type: 'integer' } }, args: ['{{last}}'] },
+      },
     },
     tool: 'it',
     args: { last: 200 * scale },
@@ -66,7 +72,11 @@ export const LOCAL_CASES = {
   mcp_servers: (scale) => ({
     config: {
       mcp_servers: {
-        inner: { command: process.execPath, args: [join(import.meta.dirname, '../../dist/toolrig.js'), 'serve', '--config', 'inner.yaml'], prefix: 'inner' },
+        inner: {
+          command: process.execPath,
+          args: [join(import.meta.dirname, '../../dist/toolrig.js'), 'serve', '--config', 'inner.yaml'],
+          prefix: 'inner',
+        },
       },
     },
     files: () => ({ 'inner.yaml': 'tools: [plan_task]' }),
@@ -83,6 +93,6 @@ export const LOCAL_CASES = {
     ...builtIn('audio_mixer'),
     args: (round) => ({ segments: [{ silence: 5 * scale }], output: `mix${round}.flac` }),
     expect: '.flac',
-    bare: running('ffmpeg', ['-y', '-f', 'lavfi', '-i', 'anullsrc', '-t', 5 * scale, 'bare.flac']),
+    bare: running('ffmpeg', ['-y', '-f', 'lavfi', '-i', 'anullsrc=r=48000:cl=mono', '-t', 5 * scale, 'bare.flac']),
   }),
 };

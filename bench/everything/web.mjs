@@ -33,7 +33,10 @@ export const WEB_CASES = {
   openapi: (scale, { origin }) => ({
     ...api(scale, origin),
     files: () => {
-      const paths = times(20 * scale, (id) => [id === 1 ? '/items' : `/items${id}`, { get: { operationId: `list${id}` } }]);
+      const paths = times(20 * scale, (id) => [
+        id === 1 ? '/items' : `/items${id}`,
+        { get: { operationId: `list${id}` } },
+      ]);
       const info = { title: 'Items', version: '1' };
       return { 'api.json': JSON.stringify({ openapi: '3.1.0', info, paths: Object.fromEntries(paths) }) };
     },
@@ -43,7 +46,11 @@ export const WEB_CASES = {
   site_tool: (scale, { origin }) => ({
     ...ofKind('site_tool', {
       fetch: { url: `${origin}/list` },
-      source: { type: 'html', selector: '.card', fields: { title: 'h2', text: 'p', price: { selector: '.price', transform: 'float' } } },
+      source: {
+        type: 'html',
+        selector: '.card',
+        fields: { title: 'h2', text: 'p', price: { selector: '.price', transform: 'float' } },
+      },
     }),
     replies: () => ({ '/list': listing(50 * scale) }),
     expect: 'Item 1',
@@ -60,8 +67,15 @@ export const WEB_CASES = {
   rss_tool: (scale, { origin }) => ({
     ...ofKind('rss_tool', { feeds: { news: `${origin}/feed` } }),
     replies: () => {
-      const items = rows(30 * scale).map(feedItem).join('');
-      return { '/feed': { type: 'application/rss+xml', body: `<rss version="2.0"><channel><title>News</title>${items}</channel></rss>` } };
+      const items = rows(30 * scale)
+        .map(feedItem)
+        .join('');
+      return {
+        '/feed': {
+          type: 'application/rss+xml',
+          body: `<rss version="2.0"><channel><title>News</title>${items}</channel></rss>`,
+        },
+      };
     },
     args: { query: `item${30 * scale}x` },
     expect: `Item ${30 * scale}`,
@@ -70,14 +84,20 @@ export const WEB_CASES = {
       return fetching(`${origin}/feed`, async (body) => parseFeed(await body.text()).feed.items.at(-1).title);
     },
   }),
-  pdf_tool: (scale, { origin }) => ({
+  'pdf_tool: another page': (scale, { origin }) => ({
     ...ofKind('pdf_tool'),
     replies: () => ({ '/report.pdf': pdf(5 * scale) }),
     args: (round) => ({ url: `${origin}/report.pdf?round=${round}`, page: 5 * scale }),
     expect: `item${200 * scale}x`,
+  }),
+  'open_url: a PDF': (scale, { origin }) => ({
+    ...builtIn('open_url'),
+    replies: () => ({ '/report.pdf': pdf(5 * scale) }),
+    args: (round) => ({ url: `${origin}/report.pdf?round=${round}` }),
+    expect: sentence(1),
     async bare() {
       const { extractText } = await import('unpdf');
-      return fetching(`${origin}/report.pdf`, async (body) => (await extractText(await body.bytes())).text.at(-1));
+      return fetching(`${origin}/report.pdf`, async (body) => (await extractText(await body.bytes())).text[0]);
     },
   }),
   open_url: (scale, { origin }) => ({ ...builtIn('open_url'), ...reading(scale, origin) }),
@@ -94,4 +114,14 @@ export const WEB_CASES = {
     args: { url: `${origin}/article`, quote: sentence(30 * scale) },
     expect: '#:~:text=',
   }),
+  'research: read again': (scale, { origin }) => {
+    const url = `${origin}/article`;
+    const citations = times(Math.min(scale, 30), (id) => ['cite', { url, quote: sentence(10 + id) }]);
+    return {
+      ...builtIn('research', 'read'),
+      ...reading(scale, origin),
+      before: [['read', { url }], ...citations],
+      args: { url },
+    };
+  },
 };

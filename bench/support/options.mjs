@@ -3,7 +3,12 @@ import { parseArgs } from 'node:util';
 
 export const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { data: { type: 'string' }, rounds: { type: 'string', default: '3' }, only: { type: 'string' }, scale: { type: 'string', default: '10' } },
+  options: {
+    data: { type: 'string' },
+    rounds: { type: 'string', default: '3' },
+    only: { type: 'string' },
+    scale: { type: 'string', default: '10' },
+  },
 });
 
 export const ROUNDS = Number(options.rounds);

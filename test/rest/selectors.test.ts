@@ -3,7 +3,21 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePage, readRecords } from '../../src/engines/extract/html.js';
 
-const TAGS = ['div', 'div class="a"', 'p', 'b class="a"', 'table', 'td', 'form', 'a', '/div', '/p', '/b', '/form', '/a'];
+const TAGS = [
+  'div',
+  'div class="a"',
+  'p',
+  'b class="a"',
+  'table',
+  'td',
+  'form',
+  'a',
+  '/div',
+  '/p',
+  '/b',
+  '/form',
+  '/a',
+];
 const SELECTORS = ['p', 'div', '.a', 'b.a', '[class="a"]', 'td', 'div p', '> p', 'p:first', 'a, b'];
 
 test('a field finds what cheerio finds within its record, in the same order', () => {

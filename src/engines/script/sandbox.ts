@@ -34,13 +34,22 @@ type ScriptEnd = { value: Excerpt } | { fault: ScriptFault };
 
 /** Threads share the machine code, which is most of a short script's cost, and nothing else. */
 const compiledQuickJs = lazy(async () =>
-  WebAssembly.compile(await readFile(createRequire(import.meta.url).resolve('@jitl/quickjs-wasmfile-release-sync/wasm'))),
+  WebAssembly.compile(
+    await readFile(createRequire(import.meta.url).resolve('@jitl/quickjs-wasmfile-release-sync/wasm')),
+  ),
 );
 
 async function execute(script: Script, wasmModule: object): Promise<ScriptEnd> {
   const { source, memoryMb, maxChars, computeSecs } = script;
   const { port1: replies, port2 } = new MessageChannel();
-  const job: ScriptJob = { wasmModule, source, memoryMb, maxChars, replies: port2, bell: new Int32Array(new SharedArrayBuffer(4)) };
+  const job: ScriptJob = {
+    wasmModule,
+    source,
+    memoryMb,
+    maxChars,
+    replies: port2,
+    bell: new Int32Array(new SharedArrayBuffer(4)),
+  };
   const worker = new Worker(packagePath('dist/script.worker.js'), {
     workerData: job,
     transferList: [port2],
