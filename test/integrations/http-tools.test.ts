@@ -96,6 +96,7 @@ describe('Go templates', () => {
       { list: [{ id: 1 }, { id: 2 }], a: '!' },
       ['11!', '22!'],
     ],
+    ['{ {{if list}}"v": {{list}}{{end}} }', { list: [{ due: null }] }, { v: [{ due: null }] }],
     ['{"v": "{{with a}}<{{.}}>{{else}}none{{end}}", "n": {{len list}}}', { a: 'q' }, { v: '<q>', n: 0 }],
     ['{"v": "a  {{- /* }} */ -}}  b {% {#", "j": {{a | json}}}', { a: '"' }, { v: 'ab {% {#', j: '"' }],
   ])('%s', async (body_template, args, expected) => {

@@ -14,6 +14,9 @@ const LONG_INTEGER = '\uFFFE';
 const WHOLE_LONG_INTEGER = /^\uFFFE-?\d+$/;
 const REFUSED_INTEGER = "can't be represented as a JavaScript number";
 
+/** The keys that held null on the way into this render. On the way out, the bridge makes none and undefined alike. */
+const nullKeys = new Set<string>();
+
 /** MiniJinja reads `undefined` as none, which counts as defined, and knows nothing of our numbers. */
 function toJinja(value: unknown, limit = MAX_INT64): unknown {
   if (Array.isArray(value)) return value.map((item) => toJinja(item, limit));
@@ -22,6 +25,7 @@ function toJinja(value: unknown, limit = MAX_INT64): unknown {
   if (typeof value === 'bigint') return value < limit && value > -limit ? value : LONG_INTEGER + value;
   if (!isRecord(value)) return value;
   const defined = Object.entries(value).filter(([, item]) => item !== undefined);
+  for (const [key, item] of defined) if (item === null) nullKeys.add(key);
   return Object.fromEntries(defined.map(([key, item]) => [key, toJinja(item, limit)]));
 }
 
@@ -29,7 +33,10 @@ function fromJinja(value: unknown): unknown {
   if (typeof value === 'string' && value.includes(LONG_INTEGER))
     return WHOLE_LONG_INTEGER.test(value) ? BigInt(value.slice(1)) : value.replaceAll(LONG_INTEGER, '');
   if (Array.isArray(value)) return value.map(fromJinja);
-  return value instanceof Map ? Object.fromEntries([...value].map(([key, item]) => [key, fromJinja(item)])) : value;
+  if (!(value instanceof Map)) return value;
+  return Object.fromEntries(
+    [...value].map(([key, item]) => [key, item === undefined && nullKeys.has(key) ? null : fromJinja(item)]),
+  );
 }
 
 let instance: JinjaModule | undefined;
@@ -77,6 +84,7 @@ export class Jinja {
   render(name: string, variables: Record<string, unknown>, onStart: () => void): string {
     const attempt = (limit: bigint): string => {
       onStart();
+      nullKeys.clear();
       return this.translatingErrors(() => this.environment.renderTemplate(name, toJinja(variables, limit)));
     };
     try {
