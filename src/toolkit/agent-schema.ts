@@ -21,6 +21,8 @@ const paths = z.union([z.array(z.string()), z.string().transform((path) => [path
 const sections = (names: object, schema: z.ZodType): object =>
   Object.fromEntries(Object.keys(names).map((name) => [name, schema.optional()]));
 
+const oneOrMore = z.union([z.array(z.unknown()), z.record(z.string(), z.unknown()).transform((entry) => [entry])]);
+
 export const agentSchema = z.strictObject({
   ...settingsShape,
   description: z.string().optional().describe('For people who read the file.'),
@@ -31,7 +33,7 @@ export const agentSchema = z.strictObject({
   tool_files: paths.describe('Files, folders or globs of tool files. Folders and globs skip `_*` files.'),
   plugins: paths.describe('JavaScript modules whose exports are made with `defineTool` or `defineKind`.'),
   ...sections(NAMED_SECTIONS, z.record(z.string(), z.unknown())),
-  ...sections(LISTED_SECTIONS, z.array(z.unknown())),
+  ...sections(LISTED_SECTIONS, oneOrMore),
 });
 
 export type AgentConfig = z.output<typeof agentSchema>;

@@ -25,6 +25,12 @@ function agentFor(document: object, entry: object = {}, files: Record<string, st
 
 const kitFor = (...args: Parameters<typeof agentFor>) => openKit(agentFor(...args));
 
+it('takes one entry in place of a list', async () => {
+  const document = JSON.stringify(documentOf({ '/a': { get: { operationId: 'getA' } } }));
+  const kit = await openKit(configFile('openapi: { spec: api.json }', { 'api.json': document }));
+  expect((await kit.call('getA')).success).toBe(true);
+});
+
 describe('parameter styles, by the table in the specification', () => {
   const values = { string: 'blue', array: ['blue', 'black'], object: { R: 100, G: 200 } };
   it.each([
