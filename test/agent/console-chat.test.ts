@@ -57,6 +57,16 @@ describe.skipIf(lacks('chromium-headless-shell'))("the console's chat", () => {
     expect(server.results(4)).toEqual(['The user answered: PDF']);
   });
 
+  test('says why a call failed without being unfolded', async () => {
+    const server = await startModel(calling(['gmail_search', {}]), 'Connect first.');
+    const page = await openChat(configFile(`${server.yaml}tools: [gmail]`));
+    await page.getByText('Its calls, charts and questions').waitFor();
+    await page.getByLabel('Message').fill('Any mail?');
+    await page.keyboard.press('Enter');
+    await page.getByText('The last run used').waitFor();
+    expect(await page.locator('.call summary').innerText()).toContain('Gmail is not connected');
+  });
+
   test('shows the lines to add when there is no model', async () => {
     const page = await openChat(configFile('tools: [ask_user]'));
     expect(await page.getByText('This agent has no model').innerText()).toContain('provider: openai-compatible');

@@ -19,13 +19,14 @@ function CallItem({ call, isWorking }: { call: ChatCall; isWorking: boolean }): 
     failed: ['bad', 'Failed'],
     open: ['', isWorking ? 'Running' : 'Unfinished'],
   }[state];
+  const gist = { done: undefined, failed: content?.split('\n', 1)[0], open: progress }[state];
   return (
     <>
       <details class="call">
         <summary>
           <span class={`tag ${tone}`}>{word}</span>
           <code>{tool}</code>
-          <span class="muted">{state === 'open' && progress ? progress : call.arguments}</span>
+          <span class="muted">{gist || call.arguments}</span>
         </summary>
         <h2>Arguments</h2>
         <pre>{call.arguments}</pre>

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { explain, ToolError } from '../../core/errors.js';
-import { clientOf } from './oauth.js';
+import { clientOf, clientVariables } from './oauth.js';
 import type { Service } from './services.js';
 
 type Given = Record<string, string>;
@@ -25,7 +25,8 @@ const HEADERS = {
 };
 const STYLE =
   ':root{color-scheme:light dark}body{font:16px/1.5 system-ui;max-width:30rem;margin:4rem auto;padding:0 1rem}' +
-  'label,input{display:block;width:100%;margin:.5rem 0}input,button{font:inherit;padding:.4rem .8rem;box-sizing:border-box}';
+  'label,input{display:block;width:100%;margin:.5rem 0}input,button{font:inherit;padding:.4rem .8rem;box-sizing:border-box;border:1px solid #8888;border-radius:6px}' +
+  'h1{font-size:1.4rem}button{margin-top:.5rem;border:0;background:#3b5bdb;color:#fff;font-weight:600;cursor:pointer}';
 
 const escaped = (text: string): string => text.replace(/[<>&"']/g, (char) => `&#${char.charCodeAt(0)};`);
 
@@ -40,13 +41,18 @@ function formPage(user: string, service: Service, problem?: string): Page {
     `<label>Enter ${escaped(label)}<input name="${escaped(name)}" type="${type}" autocomplete="off" required></label>`;
   const inputs = Object.entries(service.fields ?? {}).map(([name, field]) => input(name, field.description, 'text'));
   if (!clientOf(service)) inputs.push(input('key', service.key_help ?? 'your API key', 'password'));
+  const browserWay =
+    service.oauth2 &&
+    !clientOf(service) &&
+    `<p><small>To sign in instead, the operator registers an application and sets ${escaped(clientVariables(service).join(' and '))}.</small></p>`;
   const html = [
     problem && `<p role="alert"><strong>${escaped(problem)}</strong></p>`,
     `<p>Tools called by the Toolrig user <strong>${escaped(user)}</strong> will act on this account.`,
     'Go on only if that is you, and you asked for this link yourself.</p>',
     `<form method="post">${inputs.join('')}<button>Connect</button></form>`,
+    browserWay,
   ];
-  return { status: problem ? 400 : 200, title: `Connect ${service.title}`, html: html.join(' ') };
+  return { status: problem ? 400 : 200, title: `Connect ${service.title}`, html: html.filter(Boolean).join(' ') };
 }
 
 async function readForm(request: IncomingMessage): Promise<Given> {
