@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { calling, type Sent, startModel } from '../agent/scripted-model.js';
+import { eventually } from '../faults/scale.js';
 import { configFile, folderWith } from '../support/files.js';
-import { lacks } from '../support/programs.js';
-import { runCli, startHttp } from '../support/toolrig.js';
+import { findProgram, lacks } from '../support/programs.js';
+import { runCli, spawnCommand, startHttp } from '../support/toolrig.js';
 import { askConsole, callerAt, env, newMark, startTeam } from './belongings.js';
 
 const team = await startTeam();
@@ -82,6 +83,35 @@ test.skipIf(lacks('chromium-headless-shell'))(
     };
     expect(await cookieAfter({ profile_dir: 'profile' })).toEqual(['a stranger', 'a stranger']);
     expect(await cookieAfter({ profile_dir: 'profile', profile_user: 'bob' })).toEqual(['a stranger', 'id=operator']);
+  },
+);
+
+test.skipIf(lacks('chromium-headless-shell'))(
+  "users of one remote browser get neither its logins nor each other's",
+  async () => {
+    const { origin, requests } = team.site;
+    const flags = [
+      '--no-sandbox',
+      '--remote-debugging-port=0',
+      `--user-data-dir=${folderWith()}`,
+      `${origin}/?mark=remote`,
+    ];
+    const remote = spawnCommand('setsid', [findProgram('chromium-headless-shell'), ...flags]);
+    try {
+      await eventually(() => expect(requests.map(({ url }) => url)).toContain('/?mark=remote'));
+      const { ann, bob } = await serveBoth([
+        '-c',
+        team.config(),
+        '--cdp-url',
+        `http://${/ws:\/\/([^/]+)/.exec(remote.output.stderr)?.[1]}`,
+      ]);
+      expect(await ann.text('navigate', { url: origin })).toContain('You are a stranger');
+      await ann.text('navigate', { url: `${origin}/?mark=ann` });
+      expect(await bob.text('navigate', { url: origin })).toContain('You are a stranger');
+      expect(await ann.text('navigate', { url: origin })).toContain('You are id=ann');
+    } finally {
+      process.kill(-(remote.child.pid as number), 'SIGKILL');
+    }
   },
 );
 
