@@ -62,6 +62,20 @@ describe('toolrig call', () => {
   });
 });
 
+test('a picture names each of fifty bars, and gives each of thirty series a colour', async () => {
+  const kit = await openKit(config);
+  const draw = async (labels: string[], names: string[]) => {
+    const series = names.map((name) => ({ name, data: labels.map(() => 1) }));
+    const { visual = [] } = await kit.call('chart', { data: { type: 'bar', labels, series } });
+    return String(await library.renderBlock(kit, visual[0] as (typeof visual)[number], 'svg'));
+  };
+  const names = Array.from({ length: 50 }, (_, index) => `District number ${index}`);
+  const bars = await draw(names, ['Sales']);
+  expect(names.filter((name) => !bars.includes(`>${name}<`))).toEqual([]);
+  const fills = (await draw(['Q1'], names.slice(0, 30))).match(/fill="[^"]+"/g);
+  expect(new Set(fills).size).toBeGreaterThan(30);
+});
+
 describe('a picture of a map', () => {
   test('is made of the right tiles, named and cached', async () => {
     const tiles = await startTiles();

@@ -1,7 +1,7 @@
 // One ECharts option for the interactive chart and the picture.
 import { BarChart, LineChart, PieChart, ScatterChart } from 'echarts/charts';
 import { GridComponent, LegendComponent } from 'echarts/components';
-import { type EChartsCoreOption, use } from 'echarts/core';
+import { color, type EChartsCoreOption, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
 import { clip } from '../../core/content.js';
 import { type ChartBlock, pointCount, type Series } from './blocks.js';
@@ -28,7 +28,7 @@ const formatCoordinate = (value: number): string => (Math.abs(value) < 10_000 ? 
 /** Long names are read more easily beside bars that lie. */
 const liesDown = ({ chart_type, labels }: ChartBlock): boolean =>
   chart_type === 'bar' &&
-  labels.length <= 30 &&
+  labels.length <= 60 &&
   !labels.every((label) => /^\d/.test(label)) &&
   labels.length * (2 + Math.max(...labels.map(({ length }) => length))) > 90;
 
@@ -40,7 +40,10 @@ function legendHeight({ series }: ChartBlock): number {
 
 export function chartHeight(block: ChartBlock): number {
   const barsPerLabel = block.stacked ? 1 : block.series.length;
-  const plot = liesDown(block) ? Math.min(900, 90 + block.labels.length * Math.max(28, 14 * barsPerLabel)) : 320;
+  const { length } = block.labels;
+  // However many there are, each name needs a line of its own.
+  const lying = Math.max(Math.min(810, length * Math.max(28, 14 * barsPerLabel)), length * 20);
+  const plot = liesDown(block) ? 90 + lying : 320;
   return plot + legendHeight(block);
 }
 
@@ -184,7 +187,8 @@ export function chartOption(block: ChartBlock, isDark: boolean): EChartsCoreOpti
   return {
     animation: false,
     useUTC: true,
-    color: palette.series,
+    // Past the palette's end, brighter and then paler shades keep the series apart.
+    color: [...palette.series, ...[-0.4, 0.5].flatMap((level) => palette.series.map((hue) => color.lift(hue, level)))],
     textStyle: { fontFamily: FONT },
     ...(block.chart_type === 'pie' ? pieOption(block, palette) : axesOption(block, palette)),
   };
