@@ -26,6 +26,10 @@ test('init writes a starter that checks, lists and runs, and never overwrites', 
   for (const path of ['', 'store.db', 'key']) expect(statSync(join(options.home, path)).mode & 0o077).toBe(0);
 });
 
+test('an unknown tool with no config named points to --config', async () => {
+  expect((await runCli(['call', 'my_tool'])).stderr).toContain('Name yours with --config');
+});
+
 test('exit statuses, and what list says of a broken tool', async () => {
   const config = [
     '-c',

@@ -92,6 +92,8 @@ export async function call(name: string, pairs: string[], flags: CallFlags): Pro
     const status = statusOf(result);
     if (flags.json) print(JSON.stringify(result));
     else (status === EXIT.usage ? tell : print)(result.content);
+    if (result.error?.code === 'unknown_tool' && !flags.config && !process.env.TOOLRIG_CONFIG)
+      tell('toolrig: no config was named, so these are the default tools. Name yours with --config.');
     if (!result.success) return status;
     if (save) {
       try {
