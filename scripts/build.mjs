@@ -87,6 +87,8 @@ const node = await build({
   mainFields: ['module', 'main'],
   minifyWhitespace: true,
   minifySyntax: true,
+  // Node prints the whole line on which an uncaught error was thrown.
+  lineLimit: 200,
   legalComments: 'none',
   metafile: true,
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
