@@ -71,6 +71,34 @@ describe.skipIf(lacks('chromium-headless-shell'))('the reader with a browser', (
     expect((await call('read', { url: at('/r.pdf') })).content).toContain('The annual report');
   });
 
+  it('takes a download for the current page, and the tab again once it is used', async () => {
+    const pdf = (text: string) => typed('application/pdf', pdfOf([[text]]));
+    const { call, at, routes } = await openSite(
+      {
+        '/': page('<h1>Fleet</h1><p>Nine boats lie in the harbour.</p><a href="/once">Report</a>'),
+        '/other': LIGHTHOUSE,
+        '/r.pdf': pdf('The annual report'),
+        '/once': pdf('The only copy'),
+        '/rows': reply(200, 'boat,length\nTern,12', { 'content-type': 'text/csv' }),
+      },
+      ['browser'],
+    );
+    const current = async () => (await call('read', {})).content;
+    await call('navigate', { url: at('/r.pdf') });
+    expect(await current()).toContain('The annual report');
+    const ref = /(e\d+) link "Report"/.exec((await call('navigate', { url: at('/') })).content)?.[1];
+    await call('navigate', { url: at('/rows') });
+    expect(await current()).toContain('Tern,12');
+    await call('click', { ref });
+    routes['/once'] = reply(410);
+    expect(await current()).toContain('The only copy');
+    expect((await call('cite', { url: at('/once'), quote: 'The only copy' })).success).toBe(true);
+    await call('read', { url: at('/other') });
+    expect(await current()).toContain('Marta Ilves');
+    await call('hover', { ref });
+    expect(await current()).toContain('Nine boats');
+  });
+
   it('makes links that Chromium scrolls to', async () => {
     const targets = {
       'a well-known landmark, (tall) & 100% white':

@@ -44,6 +44,7 @@ export async function takeNews(tab: Tab): Promise<News> {
   const popups = context.popups.splice(0).filter(({ isClosed }) => !isClosed);
   const downloads = context.downloads.untold;
   context.downloads.untold = downloads.filter(isUnderWay);
+  tab.savedDocument = downloads.findLast(({ path }) => /\.pdf$/i.test(path ?? ''));
   const notices = tab.call?.session.use(sessionSlot).browser?.notices.splice(0) ?? [];
   if (context.refusedPopups > 0) notices.push(`${context.refusedPopups} popups were closed: too many tabs are open.`);
   context.refusedPopups = 0;

@@ -5,6 +5,7 @@ import { type CdpSession, ignore, type Send } from './cdp.js';
 import { AUTO_ATTACH } from './chrome.js';
 import type { BrowserContext } from './context.js';
 import { Dialogs } from './dialogs.js';
+import type { Download } from './downloads.js';
 import { assetSource, Frame } from './frame.js';
 import { intercept } from './interception.js';
 import { type PageRequest, Traffic } from './traffic.js';
@@ -31,6 +32,10 @@ export class Tab {
   readonly announced = { navigation: 0, popup: 0 };
   /** The file field whose chooser the page tried to open. */
   chooser: { frame: Frame; backendNodeId: number } | undefined;
+  /** How many calls have had their turn. */
+  turns = 0;
+  /** A document that the last call downloaded where a person's browser would have shown it. */
+  savedDocument: Download | undefined;
   heldWrites = 0;
   guardFailure: unknown;
   hasCrashed = false;
@@ -110,6 +115,8 @@ export class Tab {
     const turn = this.queue.then(async () => {
       call.signal.throwIfAborted();
       this.call = call;
+      this.turns++;
+      this.savedDocument = undefined;
       const stopListening = call.whenStopped(this.interrupt);
       try {
         return await work();

@@ -10,12 +10,25 @@ import type { Runtime } from '../runtime.js';
 
 const tabOf = (session: Session): Tab | undefined => session.use(sessionSlot).browser?.current;
 
-/** The address that the session's current tab shows, and a `state` that changes whenever it goes to a page, also to the same one again. */
-export function tabPage(session: Session): { url: string; state: string } | undefined {
+export interface TabPage {
+  url: string;
+  /** Changes whenever the tab is used. */
+  state: string;
+  isDownload: boolean;
+  /** Where the download was saved. Its address may work only once. */
+  path?: string;
+}
+
+/** What the session's current tab shows, or the document that it has just downloaded instead. */
+export function tabPage(session: Session): TabPage | undefined {
   const tab = tabOf(session);
-  return tab && tab.url !== 'about:blank'
-    ? { url: tab.url, state: `${tab.id} ${tab.committedAt} ${tab.url}` }
-    : undefined;
+  if (!tab) return undefined;
+  const { savedDocument: saved } = tab;
+  const { url } = saved ?? tab;
+  if (url === 'about:blank') return undefined;
+  // The user's own browser saves to a folder that is not ours to read.
+  const path = tab.context.chrome.settings.cdp_url ? undefined : saved?.path;
+  return { url, state: `${tab.id} ${tab.turns}`, isDownload: saved !== undefined, path };
 }
 
 /** Whether the operator has given the browser logins that outlast a session. */

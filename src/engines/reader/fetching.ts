@@ -1,4 +1,5 @@
 // Gets a page: over plain HTTP where that is enough, else through the browser. Walls and errors are failures, never text.
+import { readFile, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, ToolError } from '../../core/errors.js';
 import type { ToolContext } from '../../core/tool.js';
@@ -18,6 +19,7 @@ const ACCEPT = 'text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8'
 /** Statuses with which a sign-in or a check for robots is served. */
 const WALL_STATUSES = new Set([401, 403, 429, 503]);
 const FILE_PATH = /\.(?:pdf|json|txt|md|csv|xml)$/i;
+const MAX_DOWNLOAD_MEGABYTES = 32;
 const PLACEHOLDER_CHARS = 300;
 const MAX_RENDER_MS = 30_000;
 /** A step ends before the call does, which leaves time to record its failure. */
@@ -78,6 +80,13 @@ export async function fromBrowser({
   const url = new URL(address);
   if (status >= 400) await refuseFailure({ url, status, headers: {}, body: Buffer.from(html) });
   return contentType.includes('html') ? { url, status, method: 'browser', document: readHtml(html, url) } : undefined;
+}
+
+export async function fromDownload(url: URL, path: string, { signal }: ToolContext): Promise<Fetched> {
+  if ((await stat(path)).size > MAX_DOWNLOAD_MEGABYTES * 2 ** 20)
+    throw new ToolError('too_large', `The download is over ${MAX_DOWNLOAD_MEGABYTES} MB.`, 'Use another source.');
+  const document = await readDocument({ url, headers: {}, body: await readFile(path) }, { signal });
+  return { url, status: 200, method: 'browser', document };
 }
 
 class PageFetch {

@@ -6,10 +6,10 @@ import type { ToolContext } from '../../core/tool.js';
 import { toUrl } from '../browser/navigation.js';
 import { placement } from '../placement.js';
 import type { Runtime } from '../runtime.js';
-import { currentPage, tabPage } from './browsing.js';
+import { currentPage, type TabPage, tabPage } from './browsing.js';
 import type { Document } from './document.js';
 import { type Change, Evidence, pageAddress, type Source } from './evidence.js';
-import { type Fetched, type FetchOptions, fetchPage, fromBrowser, refuseWalls } from './fetching.js';
+import { type Fetched, type FetchOptions, fetchPage, fromBrowser, fromDownload, refuseWalls } from './fetching.js';
 import { addressesAi, isPaywalled, pagingIn } from './notices.js';
 
 /** The state of the tab when another page was last read. While the tab stays so, that page is the current one. */
@@ -39,7 +39,7 @@ export class Reader {
   async visit(address: string | undefined): Promise<Reading> {
     const { session } = this.context;
     const tab = tabPage(session);
-    if (!address && tab && tab.state !== session.use(passedOver).tab) return this.readTab(new URL(tab.url));
+    if (!address && tab && tab.state !== session.use(passedOver).tab) return this.readTab(tab);
     if (!address && !tab) await this.runtime.use(placement).refuseIfElsewhere(session, 'tabs');
     const wanted = address || (await this.evidence.lastVisited());
     if (!wanted) throw new ToolError('no_page', 'No page is open.', 'Give a url.');
@@ -49,10 +49,12 @@ export class Reader {
     return this.read(url);
   }
 
-  private readTab(url: URL): Promise<Reading> {
+  private readTab({ url: address, isDownload, path }: TabPage): Promise<Reading> {
+    const url = new URL(address);
     const { runtime, context } = this;
     return this.take(url, async () => {
-      const shown = await fromBrowser(await currentPage(runtime, context));
+      if (path) return fromDownload(url, path, context);
+      const shown = isDownload ? undefined : await fromBrowser(await currentPage(runtime, context));
       return shown ?? fetchPage(runtime, url, context, { render: 'never' });
     });
   }

@@ -59,6 +59,7 @@ export async function navigate(
   const isShown = outcome.navigated || answer === undefined;
   const view = isShown ? await viewIfReadable(tab) : undefined;
   const { news, content, visual, caveat } = await asideOf(tab, outcome);
+  if (!isShown) tab.savedDocument = news.downloads.at(-1);
   const instead = verdictOf(tab, outcome, news).join(', ') || `the server sent no page (HTTP ${answer?.status})`;
   const headline = isShown ? `Navigated${statusText(tab)}${caveat}` : `The tab stays where it was: ${instead}.`;
   const timing = tab.context.runtime.settings.browser.verbose

@@ -153,11 +153,10 @@ export async function asideOf(tab: Tab, outcome?: Outcome): Promise<Aside> {
     pending.length > 0 && 'a request has no answer yet, so its outcome is unknown',
     outcome?.isStillLoading && 'the page is still loading',
   ].filter(Boolean);
-  const hasPdf = news.downloads.some(({ path }) => path?.endsWith('.pdf'));
   const content = [
     ...news.content,
     outside(lines.join('\n')),
-    hasPdf ? 'It is a PDF: read gives its text, from its URL.' : '',
+    tab.savedDocument ? 'It is a PDF: read gives its text.' : '',
   ];
   return { news, content, visual: news.visual, caveat: caveats.length > 0 ? `, but ${caveats.join(' and ')}` : '' };
 }
