@@ -54,11 +54,19 @@ export interface Visit<T> {
 /** The error code of a call that waits for a person. */
 export const WAITING_FOR_PERSON = 'approval_required';
 
+/** Arguments and answers may hold a person's details, so the store gets them only through this. */
+export interface Sealer {
+  seal(value: unknown): string;
+  open<T>(sealed: string): T;
+  fingerprint(...parts: string[]): string;
+}
+
 interface StoredRequest {
-  request: AskRequest;
-  /** The whole hash of caller, tool, arguments and question, of which the id is only the start. */
+  user: string;
+  /** The whole keyed hash of caller, tool, arguments and question, of which the id is only the start. */
   binding: string;
-  answer?: Answer;
+  sealedRequest: string;
+  sealedAnswer?: string;
 }
 
 export interface Asker {
@@ -81,13 +89,26 @@ const answerFrom = (given: Answer | boolean | string): Answer =>
 export class Questions {
   private readonly requests: Collection<StoredRequest>;
 
-  constructor(store: Store) {
+  constructor(
+    store: Store,
+    private readonly sealer: Sealer,
+  ) {
     this.requests = store.collection(SHARED, 'requests');
   }
 
   async pending(): Promise<AskRequest[]> {
     const entries = await this.requests.list();
-    const open = entries.filter(({ value }) => !value.answer).map(({ value }) => value.request);
+    const open: AskRequest[] = [];
+    let failure: unknown;
+    for (const { value } of entries) {
+      try {
+        if (!value.sealedAnswer) open.push(this.requestIn(value));
+      } catch (error) {
+        failure = error;
+      }
+    }
+    // A request left from an earlier key must not block the others, and a wrong key must not look like an empty list.
+    if (failure && open.length === 0) throw failure;
     return open.sort((a, b) => a.expiresAt - b.expiresAt);
   }
 
@@ -95,9 +116,9 @@ export class Questions {
   async answer(shown: AskRequest, answer: Answer): Promise<boolean> {
     let isRecorded = false;
     const record = (stored: StoredRequest | undefined): StoredRequest | undefined => {
-      if (!stored || stored.answer || digest(stored.request) !== digest(shown)) return stored;
+      if (!stored || stored.sealedAnswer || digest(this.requestIn(stored)) !== digest(shown)) return stored;
       isRecorded = true;
-      return { ...stored, answer };
+      return { ...stored, sealedAnswer: this.sealer.seal(answer) };
     };
     await this.requests.update(shown.id, record, { ttlMs: ANSWER_TTL_MS });
     return isRecorded;
@@ -110,7 +131,7 @@ export class Questions {
 
   async ask(question: Question, asker: Asker): Promise<Answer> {
     const { session, tool, args, onAsk } = asker;
-    const binding = digest(session.user, session.id, tool, args, question);
+    const binding = this.sealer.fingerprint(digest(session.user, session.id, tool, args, question));
     const id = binding.slice(0, ID_LENGTH);
     const earlier = await this.takeAnswer(id, binding);
     if (earlier) return earlier;
@@ -125,8 +146,9 @@ export class Questions {
       expiresAt: Date.now() + REQUEST_TTL_MS,
     };
     const open = (stored: StoredRequest | undefined): StoredRequest =>
-      stored?.binding === binding ? stored : { request: fresh, binding };
-    const request = (await this.requests.update(id, open, { ttlMs: REQUEST_TTL_MS }))?.request ?? fresh;
+      stored?.binding === binding ? stored : { user: session.user, binding, sealedRequest: this.sealer.seal(fresh) };
+    const kept = await this.requests.update(id, open, { ttlMs: REQUEST_TTL_MS });
+    const request = kept ? this.requestIn(kept) : fresh;
 
     const answer = onAsk && (await this.firstAnswer(request, binding, onAsk, asker.signal));
     if (answer) return answer;
@@ -163,6 +185,10 @@ export class Questions {
     } finally {
       settled.abort();
     }
+  }
+
+  private requestIn({ sealedRequest }: StoredRequest): AskRequest {
+    return this.sealer.open(sealedRequest);
   }
 
   /** The handler's answer, or one given elsewhere meanwhile. */
@@ -202,7 +228,8 @@ export class Questions {
   private async takeAnswer(id: string, binding: string): Promise<Answer | undefined> {
     let answer: Answer | undefined;
     await this.requests.update(id, (stored) => {
-      answer = stored?.binding === binding ? stored.answer : undefined;
+      const sealed = stored?.binding === binding ? stored.sealedAnswer : undefined;
+      answer = sealed === undefined ? undefined : this.sealer.open(sealed);
       return answer ? undefined : stored;
     });
     return answer;

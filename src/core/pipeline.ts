@@ -1,6 +1,6 @@
 import { approvalNeed, requireApproval, stricter } from './approval.js';
 import { ArgumentReader } from './arguments.js';
-import { Questions } from './asking.js';
+import { Questions, type Sealer } from './asking.js';
 import { Call, type Caller } from './call.js';
 import { clip, lengthOf, renderContent } from './content.js';
 import { CONTINUE, Continuations } from './continuation.js';
@@ -49,9 +49,10 @@ export class Pipeline {
   constructor(
     public catalog: Catalog,
     private readonly store: Store,
+    sealer: Sealer,
     private readonly onCall?: (call: CallRecord) => void,
   ) {
-    this.questions = new Questions(store);
+    this.questions = new Questions(store, sealer);
     this.earlier = new EarlierResults(store);
     this.continuations = new Continuations(store);
     this.quota = new Quota(store);

@@ -92,7 +92,7 @@ export class Toolkit {
   ) {
     this.runtime = loaded.runtime;
     this.sessions = new Sessions(this.runtime.secrets);
-    this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store, options.onCall);
+    this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store, this.runtime.vault, options.onCall);
     this.watcher = options.watch ? new ConfigWatcher(() => void this.reload()) : undefined;
     this.runtime.requestReload = () => void this.reload();
     applySubmitGate(this.runtime);

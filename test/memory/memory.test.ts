@@ -40,6 +40,23 @@ describe('memory', () => {
     expect(error).toMatchObject({ code: 'memory_off', hint: expect.stringContaining('--memory local') });
   });
 
+  it('keeps a fact encrypted while it waits for approval, and after', async () => {
+    const home = folderWith();
+    const kit = await openKit({ tools: ['browser'], memory: 'local' }, { home });
+    const remember = () =>
+      kit.call('use_tool', { name: 'memory_remember', arguments: { key: 'allergies', value: 'peanuts' } });
+    expect((await remember()).error?.code).toBe('approval_required');
+    expect((await runCli(['approve', '--list'], { home })).stdout).toContain('peanuts');
+    const locked = await runCli(['approve', '--list'], { home, env: { TOOLRIG_KEY: 'another' } });
+    expect(locked.stderr).toContain('TOOLRIG_KEY');
+    for (const request of await kit.questions.pending())
+      await kit.questions.answer(request, { approved: true, values: { note: 'walnuts too' } });
+    expect((await remember()).success).toBe(true);
+    await kit.call('run', { script: 'tool("memory_list", {})' });
+    await kit.runtime.store.calls.list();
+    expect(everythingIn(home)).not.toMatch(/peanuts|walnuts/);
+  });
+
   describe.each(['local', 'ephemeral', 'qdrant'])('%s', (place) => {
     it('saves, replaces, lists and forgets, for each user apart', async () => {
       const kit = await kitWithFacts({

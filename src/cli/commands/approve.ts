@@ -2,6 +2,7 @@ import { type AskRequest, Questions } from '../../core/asking.js';
 import { ConfigError } from '../../core/errors.js';
 import { resolveHome } from '../../engines/home.js';
 import { openStore } from '../../engines/store/store.js';
+import { Vault } from '../../engines/vault.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { askInTerminal, hasTerminal } from '../terminal.js';
 
@@ -22,13 +23,14 @@ export async function approve(id: string | undefined, flags: { list?: boolean; s
   // A model with a shell can run commands, but has no terminal.
   if (!flags.list && !hasTerminal())
     throw new ConfigError('Only a person can approve: run `toolrig approve` in a terminal.');
+  const home = resolveHome();
   const store = openStore({
-    home: resolveHome(),
+    home,
     url: flags.store ?? (process.env.TOOLRIG_STORE || undefined),
     warn: tell,
   });
   try {
-    const questions = new Questions(store);
+    const questions = new Questions(store, new Vault(home));
     const requests = (await questions.pending()).filter((request) => id === undefined || request.id === id);
     if (requests.length === 0 && id !== undefined)
       throw new ConfigError(`Nothing waits under ${id}. \`toolrig approve --list\` shows what does.`);

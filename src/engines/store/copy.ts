@@ -18,7 +18,7 @@ const HOUSEKEEPING = ['leases', 'retention', 'copied', 'doctor', 'rate', 'placem
 const REQUESTS = JSON.stringify(['requests']);
 
 const userOf = ({ space, value, user_id }: Row): SqlValue | undefined =>
-  space === REQUESTS && user_id === SHARED.user ? JSON.parse(String(value)).request.user : user_id;
+  space === REQUESTS && user_id === SHARED.user ? JSON.parse(String(value)).user : user_id;
 
 const marks = (count: number): string => `(${Array(count).fill('?').join(', ')})`;
 const valuesOf = (row: Row, columns: readonly string[]): SqlValue[] => columns.map((column) => row[column] ?? null);
