@@ -1,6 +1,7 @@
 // What a page says about itself that a reader must know first.
 
 import { collapseSpace, plainText } from './block.js';
+import { CHALLENGE_WORDS } from './challenge.js';
 import type { Document } from './document.js';
 import { childElements, type Element, findAll } from './html/tree.js';
 import { anyOf } from './patterns.js';
@@ -11,15 +12,6 @@ const MAX_TEASER_CHARS = 3000;
 const THIN_CHARS = 300;
 const SPARSE_CHARS = 1500;
 
-const CHALLENGE = anyOf(
-  'i',
-  /(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: a|['’])re (?:a )?(?:human|not a (?:ro)?bot)/,
-  /are you (?:a )?(?:robot|human)|i['’]m not a robot/,
-  /checking (?:your browser|if the site connection)|unusual traffic from/,
-  /(?:complete|solve) the (?:captcha|security check)/,
-  /enable javascript and cookies to continue|press (?:&|and) hold/,
-  /подтвердите, что (?:вы не робот|запросы)|人机验证/,
-);
 const CHALLENGE_TITLE =
   /^(?:just a moment|attention required|access denied|security check|captcha)\W*(?:cloudflare)?$/i;
 const SIGN_IN = /\b(?:log|sign)[ _-]?(?:in|on)\b|войти|вход|登录/i;
@@ -75,7 +67,7 @@ export function pagingIn(blocks: Document['blocks']): Paging | undefined {
 
 export function isChallenge(document: Document): boolean {
   if (document.format !== 'html' || document.text.length > MAX_WALL_CHARS) return false;
-  return CHALLENGE_TITLE.test(document.title) || CHALLENGE.test(`${document.title}\n${plainText(document.blocks)}`);
+  return CHALLENGE_TITLE.test(document.title) || CHALLENGE_WORDS.test(`${document.title}\n${plainText(document.blocks)}`);
 }
 
 export function isSignIn({ outline, title, text, base }: Document): boolean {

@@ -2,13 +2,10 @@
 import { STATUS_CODES } from 'node:http';
 import type { Tab } from '../../engines/browser/tab.js';
 import type { View } from '../../engines/browser/view.js';
+import { CHALLENGE_WORDS } from '../../engines/reader/challenge.js';
 import { isField, textOf } from './lines.js';
 
-const CHALLENGE_WORDS = [
-  /(?:verify(?:ing)?|confirm|prove) (?:that )?you(?:['’]re| are) (?:a )?(?:human|not a (?:ro)?bot)/i,
-  /are you (?:a )?(?:robot|human)|i['’]m not a robot|press (?:&|and) hold|^just a moment/i,
-  /checking (?:if the site connection|your browser)|unusual traffic|(?:complete|solve|enter) the (?:captcha|security check)/i,
-];
+const CHALLENGE_TITLE = /^just a moment/i;
 const CHALLENGE_FRAME =
   /recaptcha\/(?:api2|enterprise)\/(?!.*size=invisible)|hcaptcha\.com|challenges\.cloudflare\.com|captcha-delivery\.com|arkoselabs\.com/;
 /** An article may well speak of such checks. A wall says little else. */
@@ -19,7 +16,7 @@ export function isChallenge({ items, title, main }: View): boolean {
   const text = textOf(items);
   const hasWidget = items.some(({ frame, href = '' }) => frame !== main && CHALLENGE_FRAME.test(frame.url + href));
   return (
-    hasWidget || (text.length < MAX_WALL_CHARS && CHALLENGE_WORDS.some((words) => words.test(`${title}\n${text}`)))
+    hasWidget || (text.length < MAX_WALL_CHARS && (CHALLENGE_TITLE.test(title) || CHALLENGE_WORDS.test(`${title}\n${text}`)))
   );
 }
 
