@@ -35,6 +35,13 @@ describe.skipIf(lacks('chromium-headless-shell'))('what the model sees', async (
     expect(content).not.toContain('Folded away');
   });
 
+  it('says a title once where the opening heading repeats it', async () => {
+    const titled = async (title: string) =>
+      (await open(`<h1>Tasks</h1><script>document.title = '${title}'</script>`)).content;
+    expect((await titled('Tasks')).match(/Tasks/g)).toHaveLength(1);
+    expect(await titled('Tasks | Planner')).toContain('Title: Tasks | Planner');
+  });
+
   it('leaves out hidden text and counts it', async () => {
     const hiding = [
       'display:none',

@@ -31,6 +31,7 @@ export function lineOf(item: Item, { ref, maxText, maxOptions = 8 }: LineOptions
   if (state) line += ` ${state}`;
   if (href) line += ` ${clip(href, 60)}`;
   if (!options || maxOptions === 0) return line;
+  if (options.length === 0) return `${line} empty`;
   const more = options.length > maxOptions ? ` | … ${options.length - maxOptions} more` : '';
   return `${line} options: ${options
     .slice(0, maxOptions)

@@ -64,8 +64,7 @@ const howToSee = (leftOut: string, { snapshot }: Visit): string =>
 
 /** A page that is new to the model. */
 export function showPage(visit: Visit, view: View, observe: Observe, asked?: URL): Segment[] {
-  const head = titleLine(visit.tab, view, asked);
-  if (observe === 'none') return [outside(head)];
+  if (observe === 'none') return [outside(titleLine(visit.tab, view, asked))];
   const {
     lines,
     leftOut = '',
@@ -75,8 +74,9 @@ export function showPage(visit: Visit, view: View, observe: Observe, asked?: URL
     leftOut?: string;
     more?: string;
   };
+  const opensWithTitle = lines[0]?.replace(/^e\d+ h\d /, '') === JSON.stringify(view.title);
   return [
-    outside(head),
+    outside(titleLine(visit.tab, opensWithTitle ? { ...view, title: '' } : view, asked)),
     outside(lines.join('\n')),
     lines.length === 0 ? 'Nothing is visible on the page. If it is still loading, use wait_for.' : '',
     omissions(view, more || howToSee(leftOut, visit)),
