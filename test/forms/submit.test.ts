@@ -38,6 +38,12 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
       /^Submitted[\s\S]*Saved/,
     ],
     ['a page that repeats what was sent', post(NAME), () => ({ ok: true, errors: [] }), /^Submitted/],
+    [
+      'JSON with no error',
+      scripted(SEND),
+      () => ({ error: null, errors: { name: [] }, sent: { ok: false } }),
+      /^Submitted/,
+    ],
     ['a new tab', post(NAME).replace('<form', '<form target=_blank'), 'Done', /^Submitted[\s\S]*New tab/],
     [
       'a slow form that locks its button',
@@ -87,6 +93,24 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
       /^NOT ACCEPTED[\s\S]*Pick another/,
     ],
     ['an error page sent as 200', post(NAME), '<p>That name is already taken.', /^NOT ACCEPTED[\s\S]*already taken/],
+    [
+      '"Saved" over a JSON error',
+      scripted(`${SEND}.then(() => out.textContent = 'Saved!')`),
+      () => ({ success: false, message: 'Out of stock' }),
+      /^NOT ACCEPTED[\s\S]*Out of stock/,
+    ],
+    [
+      'a JSON error that may not be cached',
+      scripted(`${SEND}.then((reply) => reply.json()).then(() => out.textContent = 'Saved!')`),
+      (_request, response) => response.setHeader('cache-control', 'no-store') && { errors: [{ message: 'Denied' }] },
+      /^NOT ACCEPTED[\s\S]*Denied/,
+    ],
+    [
+      'a JSON error that is never read and may not be cached',
+      scripted(`${SEND}.then(() => out.textContent = 'Saved!')`),
+      (_request, response) => response.setHeader('cache-control', 'no-store') && { error: 'Denied' },
+      /^NOT ACCEPTED[\s\S]*Denied/,
+    ],
     ['a 422', scripted(SEND), answer(422, '{}'), /^NOT ACCEPTED.*422/],
     ['an alert', scripted("alert('Name is too short')"), '', /^NOT ACCEPTED[\s\S]*too short/],
     ['a disabled button', post(NAME, '<button disabled>Send</button>'), '', /NOT ACCEPTED/],

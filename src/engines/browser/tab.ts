@@ -8,7 +8,7 @@ import { Dialogs } from './dialogs.js';
 import type { Download } from './downloads.js';
 import { assetSource, Frame } from './frame.js';
 import { intercept } from './interception.js';
-import { type PageRequest, Traffic } from './traffic.js';
+import { NETWORK_LIMITS, type PageRequest, Traffic } from './traffic.js';
 
 const HUNG_MS = 20_000;
 export const CLOSING_MS = 3000;
@@ -216,7 +216,7 @@ export class Tab {
   private prepare(session: CdpSession, type: string): void {
     const isDocument = type === 'page' || type === 'iframe';
     this.traffic.follow(session);
-    session.post('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 2000 });
+    session.post('Network.enable', NETWORK_LIMITS);
     session.post('Runtime.enable');
     intercept(this, session);
     if (isDocument) {

@@ -33,6 +33,9 @@ export interface Problem {
   text: string;
 }
 
+/** The browser keeps no answers for us, and hands over only the start of what is sent. */
+export const NETWORK_LIMITS = { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 2000 };
+
 const MAX_PROBLEMS = 200;
 const MAX_KEPT = 2000;
 /** A request that is repeated this often in one action is a poll. */

@@ -22,6 +22,7 @@ import {
   readForms,
   refOfButton,
 } from './reading.js';
+import { followReplies } from './replies.js';
 import { carries, followBodies, missingFrom } from './sent.js';
 import { quote } from './values.js';
 import { judgeSubmit, type Verdict } from './verdict.js';
@@ -232,11 +233,14 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
 
   const entries: Verified[] = ledger.entriesOf(form);
   const { bodies, stop } = followBodies([tab.main, form.frame]);
+  const replies = followReplies([tab.main, form.frame]);
   const oldPopups = new Set(tab.context.popups);
   const outcome = await act(tab, async () => {
     await (control ? click(control) : pressEnter(form));
     await whileWorking(form, () => bodies.size > 0);
-  }).finally(stop);
+  })
+    .finally(stop)
+    .finally(replies.stop);
   if (tab.dialogs.open) throw tab.dialogs.blocked();
   const inNewTabs = tab.context.popups.flatMap((popup) =>
     oldPopups.has(popup) ? [] : (popup.traffic.navigation ?? popup.document ?? []),
@@ -254,7 +258,9 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
     ...outcome.passingMessages,
     ...alerts,
   ];
-  const verdict = judgeSubmit({ form, button, before, after, outcome, requests, freshText });
+  // An earlier write may be a look-up, whose "no" the page has dealt with.
+  const refusal = await replies.refusalFrom(requests.findLast(({ isWrite }) => isWrite)?.url ?? '');
+  const verdict = judgeSubmit({ form, button, before, after, outcome, requests, freshText, refusal });
   const isAccepted = verdict.status === 'submitted' || verdict.status === 'advanced';
   if (isAccepted) ledger.close(form, verdict.status === 'submitted');
   if (verdict.status === 'submitted') ledger.sent(form, button);

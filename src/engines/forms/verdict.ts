@@ -2,6 +2,7 @@
 import type { Outcome } from '../browser/action.js';
 import { hasFailed, type PageRequest } from '../browser/traffic.js';
 import { type Field, type Form, mainForms, nameOfField, type Reading } from './reading.js';
+import { isRefusal } from './replies.js';
 import { COMPLAINS, CONFIRMS, GOES_BACK, GOES_ON } from './wording.js';
 
 type Status = 'submitted' | 'advanced' | 'not_accepted' | 'nothing_changed' | 'server_error' | 'unconfirmed';
@@ -17,6 +18,8 @@ export interface Evidence {
   requests: readonly PageRequest[];
   /** Text that was not on the page before, with that of alerts and of messages that have passed. */
   freshText: readonly string[];
+  /** The server's answer, if it reports a failure under a status that does not. */
+  refusal?: string;
 }
 
 export interface Verdict {
@@ -35,7 +38,7 @@ const STEP = /\b(?:step|page|schritt|étape|paso)\s*(\d+)\s*(?:of|\/|von|sur|de)
 
 /** Not a question, and not the user's own words shown back to them. A raw JSON answer complains only with a value. */
 function isComplaint(text: string, { fields }: Form): boolean {
-  if (text.startsWith('{')) return /"(?:ok|success)":\s*false|"errors?":\s*(?:"[^"]|\[\s*[^\s\]]|\{\s*")/.test(text);
+  if (text.startsWith('{')) return isRefusal(text);
   const typed = fields.flatMap(({ values }) => values).filter((value) => COMPLAINS.test(value));
   return !text.includes('?') && COMPLAINS.test(typed.reduce((rest, value) => rest.replaceAll(value, ''), text));
 }
@@ -132,6 +135,8 @@ export function judgeSubmit(evidence: Evidence): Verdict {
   const request = answers.at(-1);
   const next = nextStep(evidence, again);
   if (found.complaints.length > 0) return { ...found, status: 'not_accepted', request };
+  if (evidence.refusal)
+    return { ...found, status: 'not_accepted', request, complaints: [`The server answered: ${evidence.refusal}`] };
   if (next) return { ...found, status: 'advanced', form: next };
   const isConfirmed = freshText.some((text) => CONFIRMS.test(text));
   if (request || !again || isConfirmed || outcome.urlChanged) return { ...found, status: 'submitted', request };

@@ -67,7 +67,9 @@ export function pagingIn(blocks: Document['blocks']): Paging | undefined {
 
 export function isChallenge(document: Document): boolean {
   if (document.format !== 'html' || document.text.length > MAX_WALL_CHARS) return false;
-  return CHALLENGE_TITLE.test(document.title) || CHALLENGE_WORDS.test(`${document.title}\n${plainText(document.blocks)}`);
+  return (
+    CHALLENGE_TITLE.test(document.title) || CHALLENGE_WORDS.test(`${document.title}\n${plainText(document.blocks)}`)
+  );
 }
 
 export function isSignIn({ outline, title, text, base }: Document): boolean {

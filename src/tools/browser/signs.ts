@@ -16,7 +16,8 @@ export function isChallenge({ items, title, main }: View): boolean {
   const text = textOf(items);
   const hasWidget = items.some(({ frame, href = '' }) => frame !== main && CHALLENGE_FRAME.test(frame.url + href));
   return (
-    hasWidget || (text.length < MAX_WALL_CHARS && (CHALLENGE_TITLE.test(title) || CHALLENGE_WORDS.test(`${title}\n${text}`)))
+    hasWidget ||
+    (text.length < MAX_WALL_CHARS && (CHALLENGE_TITLE.test(title) || CHALLENGE_WORDS.test(`${title}\n${text}`)))
   );
 }
 
