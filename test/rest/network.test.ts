@@ -266,3 +266,9 @@ test('an error that came with a good status is not cached', async () => {
   const call = await restTool({ fetch: { url: origin, cache_ttl_secs: 60, fail_when: ['/error'] } });
   expect([(await call()).success, (await call()).data]).toEqual([false, { value: 1 }]);
 });
+
+test('an error that came with a good status is found behind a byte order mark', async () => {
+  const { origin } = await startUpstream((_, response) => response.end('\ufeff{"error": "no such item"}'));
+  const call = await restTool({ fetch: { url: origin, fail_when: ['/error'] } });
+  expect((await call()).error?.code).toBe('service_error');
+});

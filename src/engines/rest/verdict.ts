@@ -12,14 +12,18 @@ interface Found {
   under: string;
 }
 
-/** Every value at the pointer, where `*` stands for each child. A reply that is not JSON has none. */
-function valuesAt({ body }: HttpResponse, pointer: string): Found[] {
-  let found: Found[];
+/** Nothing for a reply that is not JSON. */
+function replyOf({ body }: HttpResponse): unknown {
   try {
-    found = [{ value: parseExactJson(body.toString()), under: '' }];
+    return parseExactJson(new TextDecoder().decode(body));
   } catch {
-    return [];
+    return undefined;
   }
+}
+
+/** Every value at the pointer, where `*` stands for each child. */
+function valuesAt(reply: unknown, pointer: string): Found[] {
+  let found: Found[] = [{ value: reply, under: '' }];
   for (const key of parsePointer(pointer)) {
     found = found.flatMap(({ value, under }) =>
       key === '*' && (isRecord(value) || Array.isArray(value))
@@ -30,9 +34,9 @@ function valuesAt({ body }: HttpResponse, pointer: string): Found[] {
   return found.filter(({ value }) => !['', '[]', '{}', 'false', '0'].includes(toText(value)));
 }
 
-function isBusy({ retry_when = [] }: VerdictConfig, response: HttpResponse): boolean {
+function isBusy({ retry_when = [] }: VerdictConfig, reply: unknown): boolean {
   return retry_when.some(({ pointer, equals }) =>
-    valuesAt(response, pointer).some(({ value }) => toText(value) === String(equals)),
+    valuesAt(reply, pointer).some(({ value }) => toText(value) === String(equals)),
   );
 }
 
@@ -40,15 +44,17 @@ function isBusy({ retry_when = [] }: VerdictConfig, response: HttpResponse): boo
 export function wantsRetry(config: VerdictConfig, response: HttpResponse): boolean | undefined {
   const said = config.retry_header && headerOf(response, config.retry_header.toLowerCase());
   if (response.status >= 400 && (said === 'true' || said === 'false')) return said === 'true';
-  return isBusy(config, response) || undefined;
+  return (config.retry_when && isBusy(config, replyOf(response))) || undefined;
 }
 
 /** Throws if a reply with a good status holds an error. */
 export function refuseHiddenFailure(config: VerdictConfig, response: HttpResponse): void {
+  if (!config.fail_when && !config.retry_when) return;
+  const reply = replyOf(response);
   const errors = (config.fail_when ?? []).flatMap(({ pointer, unless }) =>
-    unless !== undefined && valuesAt(response, unless).length > 0 ? [] : valuesAt(response, pointer),
+    unless !== undefined && valuesAt(reply, unless).length > 0 ? [] : valuesAt(reply, pointer),
   );
-  const wasBusy = isBusy(config, response);
+  const wasBusy = isBusy(config, reply);
   if (errors.length === 0 && !wasBusy) return;
   throw new ToolError(
     'service_error',
