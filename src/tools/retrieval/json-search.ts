@@ -154,7 +154,9 @@ export class JsonSearch {
 
   private textsOf(item: unknown): string[] {
     if (!isRecord(item)) return leavesOf(item).map(fold);
-    const texts = this.texts.get(item) ?? this.fields.flatMap((keys) => leavesOf(fieldOf(item, keys))).map(fold);
+    const known = this.texts.get(item);
+    if (known) return known;
+    const texts = this.fields.flatMap((keys) => leavesOf(fieldOf(item, keys))).map(fold);
     this.texts.set(item, texts);
     return texts;
   }
