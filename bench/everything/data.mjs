@@ -76,8 +76,14 @@ export const DATA_CASES = {
     args: { group_by: 'region', aggregate: { sum: ['price'] }, as: 'bar' },
     expect: '5 points',
   }),
-  map_tool: (scale) => ({
-    ...ofKind('map_tool'),
+  map_tool: (scale, { origin }) => ({
+    // The upstream has no tiles, so the picture is of the markers alone.
+    ...ofKind('map_tool', {
+      provider: 'custom',
+      tile_url: `${origin}/tiles/{z}/{x}/{y}.png`,
+      attribution: 'None',
+      photon_url: origin,
+    }),
     args: { markers: times(5 * scale, (id) => ({ lat: 50 + id / 1000, lon: 10, label: `Item ${id}` })) },
     expect: 'map',
     last: `Item ${5 * scale}`,
