@@ -104,6 +104,7 @@ describe.skipIf(lacks('chromium-headless-shell'))('the reader with a browser', (
       'a well-known landmark, (tall) & 100% white':
         '<p>It is a well-<b>known</b> landmark, (tall) &amp; 100% white.</p>',
       'ends here. Another begins': '<p>One paragraph ends here.</p><p>Another begins below.</p>',
+      'holds 10⁶ litres': '<p>The lake holds 10<sup>6</sup> litres.</p>',
       'Tern 12 metres': '<table><tr><th>Boat</th><th>Length</th></tr><tr><td>Tern</td><td>12 metres</td></tr></table>',
       'маяк "Северный" построен': '<p>Этот маяк «Северный» построен давно.</p>',
       塔于1962年由当地渔民建: '<p>这座灯塔于1962年由当地渔民建成。</p>',

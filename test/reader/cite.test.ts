@@ -12,6 +12,13 @@ async function afterReading(html: string, more = {}) {
 }
 
 describe('cite', () => {
+  it('keeps raised digits apart from the number before them', async () => {
+    const { cite, reading } = await afterReading(page('<p>The lake holds 10<sup>6</sup> litres of fresh water.</p>'));
+    expect(reading.content).toContain('10⁶ litres');
+    expect((await cite('holds 10⁶ litres')).success).toBe(true);
+    for (const quote of ['holds 106 litres', 'The lake holds 10']) expect((await cite(quote)).success).toBe(false);
+  });
+
   it("verifies a quote whatever its typography, and returns the page's own words", async () => {
     const { cite, at } = await afterReading(LIGHTHOUSE);
     const verified = {

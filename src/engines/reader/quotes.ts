@@ -75,7 +75,7 @@ function distortion(page: string, { start, end }: Span): string | undefined {
   const cutsNumber =
     (/\d/.test(page[start] ?? '') && /(?:\d[.,:/]?|(?:^|[\s(])[-−.])$/.test(before)) ||
     (/\d/.test(page[end - 1] ?? '') &&
-      /^(?:[.,:/]?\d|[ \u202f]\d{3}\b| ?(?:%|[万亿千²³]|thousand|[mb]illion|trillion|тыс|млн|млрд))/.test(after));
+      /^(?:[.,:/]?\d|[ \u202f]\d{3}\b| ?(?:%|[万亿千¹²³⁰⁴-⁹]|thousand|[mb]illion|trillion|тыс|млн|млрд))/.test(after));
   if (cutsNumber) return 'it cuts a number short';
   const cutsWord =
     [start, end].some((at) => at > 0 && INSIDE_WORD.test(page.slice(at - 1, at + 1))) || /^['’]t\b/.test(after);

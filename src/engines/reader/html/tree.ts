@@ -77,6 +77,13 @@ function noteOpaque(tree: Tree, { tag, attributes, parent }: Element, text: stri
   else if (parent?.tag !== 'noscript' && isForScreens(attributes)) tree.styles.push(text);
 }
 
+/** Raised digits that follow a number would otherwise join it: 10³ is not 103, and 1887² is not 18872. */
+function raised(text: string, { tag, parent }: Element): string {
+  const before = tag === 'sup' && parent?.children.at(-2);
+  if (typeof before !== 'string' || !/\d/.test(before.at(-1) ?? '') || !/^\d+$/.test(text)) return text;
+  return text.replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(Number(digit)));
+}
+
 export function parseTree(html: string): Tree {
   const root = newElement('', {});
   const tree: Tree = {
@@ -124,7 +131,7 @@ export function parseTree(html: string): Tree {
       }
       const last = current.children.length - 1;
       if (last >= 0 && typeof current.children[last] === 'string') current.children[last] += text;
-      else current.children.push(text);
+      else current.children.push(raised(text, current));
     },
     onclosetag() {
       if (!opaque) {
