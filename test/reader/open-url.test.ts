@@ -22,6 +22,18 @@ const busy = (body: string) =>
 const textOf = (html: string) => readHtml(html, new URL('https://example.com/')).text;
 
 describe('open_url', () => {
+  it('reads XHTML, and refuses text that it cannot decode', async () => {
+    const { call, at } = await openSite({
+      '/x': typed('application/xhtml+xml', page(sentences(9, 'tides'), '<script src="a.js"/>')),
+      '/lost': typed('text/html', Buffer.from('<p>\xcd\xe5\xf4\xf2\xfc \xe8 \xe3\xe0\xe7</p>', 'latin1')),
+    });
+    expect(await call('open_url', { url: at('/x') })).toMatchObject({
+      content: expect.stringContaining('tides'),
+      metadata: { fetch_method: 'http' },
+    });
+    expect((await call('open_url', { url: at('/lost') })).error?.code).toBe('bad_encoding');
+  });
+
   it('gives the main content as Markdown, and as plain text in data', async () => {
     const { call, at } = await openSite({
       '/old': reply(302, '', { location: '/guide' }),

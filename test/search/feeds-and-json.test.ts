@@ -29,6 +29,11 @@ const FEEDS: Record<string, string | Buffer> = {
     '<?xml version="1.0" encoding="windows-1251"?><rss><channel><item><title>\xcd\xe5\xf4\xf2\xfc</title></item></channel></rss>',
     'latin1',
   ),
+  padded: Buffer.from(
+    '\r\n\n<?xml version="1.0" encoding="windows-1251"?><rss><channel><item><title>\xcd\xe5\xf4\xf2\xfc</title></item></channel></rss>',
+    'latin1',
+  ),
+  unlabelled: Buffer.from('<rss><channel><item><title>\xcd\xe5\xf4\xf2\xfc</title></item></channel></rss>', 'latin1'),
   empty: '<rss version="2.0"><channel></channel></rss>',
   cut: RSS.slice(0, RSS.lastIndexOf('<item>')),
   page: '<!doctype html><html><body>Moved</body></html>',
@@ -71,6 +76,12 @@ describe('rss_tool', () => {
     expect(await news({ site: 'empty' })).toMatchObject({ success: true, data: { count: 0 } });
   });
 
+  it('finds the encoding after blank lines, and refuses text that it cannot decode', async () => {
+    const { news } = await openFeeds();
+    expect(resultsOf(await news({ site: 'padded' }))).toMatchObject([{ title: 'Нефть' }]);
+    expect((await news({ site: 'unlabelled', query: 'нефть' })).error?.code).toBe('bad_encoding');
+  });
+
   it('matches every word in any form, and shows the place that matched', async () => {
     const { news } = await openFeeds();
     expect(resultsOf(await news({ site: 'ru', query: 'нефти' }))).toMatchObject([{ title: 'Нефть' }]);
@@ -86,7 +97,7 @@ describe('rss_tool', () => {
       total: 2,
       next_offset: 1,
       results: [{ site: 'atom' }],
-      failed: [{ site: 'cut' }, { site: 'page' }],
+      failed: [{ site: 'unlabelled' }, { site: 'cut' }, { site: 'page' }],
     });
     expect(result.content).toMatch(/offset 1\.\]\ncut was not searched/);
   });

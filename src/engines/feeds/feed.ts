@@ -4,7 +4,7 @@ import { outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { htmlToText } from '../html-text.js';
 import type { HttpResponse } from '../net/http.js';
-import { excerptOf, textOf } from '../net/response.js';
+import { excerptOf, refuseGarbled, textOf } from '../net/response.js';
 import { readDate } from '../values/dates.js';
 
 /** A feed or one of its items. Text is plain, and dates are ISO 8601 in UTC, or as written where they cannot be read. */
@@ -148,9 +148,15 @@ function parsed(text: string, host: string): ReturnType<typeof parseFeed<string>
   );
 }
 
-export async function readFeed(response: HttpResponse): Promise<Feed> {
-  const found = parsed(await textOf(response), response.url.host);
-  const base = response.url.origin + response.url.pathname;
+function fromAny(found: ReturnType<typeof parsed>, base: string): Feed {
   if (found.format === 'json') return fromJson(found.feed, base);
   return found.format === 'atom' ? fromAtom(found.feed, base) : fromRss(found.feed as RssNode, base);
+}
+
+export async function readFeed({ url, headers, body }: HttpResponse): Promise<Feed> {
+  // The declaration of an encoding counts only at the very start, and many servers write blank lines before it.
+  const start = Math.max(0, body.toString('latin1', 0, 1024).search(/(?<=^\s*)<\?xml/));
+  const feed = fromAny(parsed(await textOf({ headers, body: body.subarray(start) }), url.host), url.origin + url.pathname);
+  refuseGarbled(feed.items.map(({ title = '', summary = '' }) => title + summary).join());
+  return feed;
 }

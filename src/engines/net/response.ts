@@ -21,6 +21,15 @@ export async function textOf(response: Pick<HttpResponse, 'headers' | 'body'>): 
   });
 }
 
+/** Throws if much of `text` was lost in decoding, as a search of it would then find nothing and say so. */
+export function refuseGarbled(text: string): void {
+  const start = text.slice(0, 20_000);
+  const lost = start.split('\ufffd').length - 1;
+  if (lost < 4 || lost < (start.match(/\p{L}/gu)?.length ?? 0)) return;
+  const message = 'Its text cannot be decoded: it names no character encoding, or the wrong one.';
+  throw new ToolError('bad_encoding', message, 'Use another source.');
+}
+
 /** JSON with no escapes that it does not need, in which a secret would pass unseen and other scripts cost six times the room. */
 function unescapedJson(text: string): string {
   try {

@@ -7,7 +7,7 @@ import type { RenderedPage } from '../browser/browser.js';
 import { hasCookies } from '../browser/hooks.js';
 import { type HttpResponse, headerOf } from '../net/http.js';
 import { net } from '../net/net.js';
-import { requireOk } from '../net/response.js';
+import { refuseGarbled, requireOk } from '../net/response.js';
 import type { Runtime } from '../runtime.js';
 import { browserCookies, hasKeptLogins, renderPage } from './browsing.js';
 import type { Document } from './document.js';
@@ -47,6 +47,7 @@ function botWall({ host }: URL): ToolError {
 }
 
 export function refuseWalls({ url, document }: Fetched): void {
+  if (document.format !== 'pdf') refuseGarbled(document.text);
   if (isChallenge(document)) throw botWall(url);
   if (isSignIn(document))
     throw new ToolError(

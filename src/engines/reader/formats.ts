@@ -9,6 +9,8 @@ import { readJson, readText } from './plain.js';
 const BINARY_TYPE = /^(?:image\/(?!svg)|audio\/|video\/|font\/)/;
 const UNSTATED_TYPE = /^(?:|\w+\/octet-stream)$/;
 const STARTS_AS_HTML = /^\s*<(?:!doctype html|!--|html|head|body|meta|title|div|p|h1)\b/i;
+/** In HTML these would swallow the rest of the page. */
+const CLOSED_AT_ONCE = /<(script|style|title|textarea|iframe)\b[^<>]*\/>/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what tells binary data from text.
 const CONTROL_CHARACTERS = /[\0-\x08\x0e-\x1a\ufffd]/g;
 
@@ -37,6 +39,6 @@ export async function readDocument(source: Source, options: PdfOptions = {}): Pr
     throw new ToolError('bad_pdf', 'The PDF is damaged: it does not start as one.', 'Look for another copy.');
   const isUnstated = UNSTATED_TYPE.test(type) || type === 'application/pdf';
   if (type.includes('html') || (isUnstated && (STARTS_AS_HTML.test(text) || /\.html?$/i.test(url.pathname))))
-    return readHtml(text, url);
+    return readHtml(type.includes('xhtml') ? text.replace(CLOSED_AT_ONCE, '$&</$1>') : text, url);
   return type.endsWith('json') ? readJson(text, url) : readText(text, url);
 }
