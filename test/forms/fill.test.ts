@@ -8,6 +8,15 @@ import { openBrowser, post, refOf, startSite, uploads } from './site.js';
 const kit = await openBrowser();
 
 describe.skipIf(lacks('chromium'))('form_fill', () => {
+  it('does not call a field OK that its form will not send', async () => {
+    const page = await kit.open(
+      post('<label>Name <input name=name></label><label>Size <select><option>S<option>M</select></label>'),
+    );
+    expect((await page.fill({ Name: 'Ada', Size: 'M' })).content).toMatch(/^OK: Name\n[\s\S]*UNVERIFIED Size: .*no name/);
+    await page.submit();
+    expect(await page.received()).toEqual([{ name: 'Ada' }]);
+  });
+
   it('sets every native kind of field, by label, name or ref', async () => {
     const page = await kit.open(
       post(`<label>First name * <input name=first value=old></label> <input name=mail type=email placeholder="E-mail">

@@ -91,6 +91,8 @@ function judge(job: Job): Pick<FieldReport, 'status' | 'reason'> {
   if (complaint) return { status: 'rejected', reason: complaint };
   if (isFreeText && kind === 'combobox')
     return { status: 'unverified', reason: `left as free text: ${picked.problem}` };
+  if (target.field.isLeftOut && kind !== 'checkbox' && !isSecret)
+    return { status: 'unverified', reason: 'it holds the value, but has no name, so the form may not send it' };
   return verdict === 'reformatted' ? { status: verdict, reason: held } : { status: 'ok' };
 }
 

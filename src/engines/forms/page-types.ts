@@ -46,6 +46,8 @@ export interface PageField {
   values: string[];
   /** It shows a value while the hidden input behind it has none. */
   isHollow: boolean;
+  /** It has no name, in a form that is sent by its fields' names. */
+  isLeftOut: boolean;
   options?: Choice[];
   /** What the page says is wrong with it. */
   error?: string;

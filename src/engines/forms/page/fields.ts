@@ -163,6 +163,13 @@ function violationOf(element: Element | undefined): string | undefined {
   return (form && !form.hasAttribute('novalidate') && willValidate && validationMessage) || undefined;
 }
 
+/** A form that the browser sends leaves out a control with no name, unless a hidden input stands in for it. */
+function isLeftOut(element: Element): boolean {
+  const { form, name } = element as HTMLInputElement;
+  if (!form?.hasAttribute('action') || name !== '') return false;
+  return form.querySelector('[name]') !== null && form.querySelector('input[type=hidden]') === null;
+}
+
 function describeField(element: HTMLElement, form: number, section: string): PageField {
   const [kind, type] = kindOf(element);
   const sent = sentElementOf(element, kind);
@@ -197,6 +204,7 @@ function describeField(element: HTMLElement, form: number, section: string): Pag
     isInline: element.matches('[role=listbox]'),
     values,
     isHollow: values.length > 0 && sent?.value === '',
+    isLeftOut: sent === undefined && kind !== 'combobox' && kind !== 'calendar' && isLeftOut(element),
     options: select && optionsOf(select),
     error: errorOf(element),
     violation: violationOf(element) ?? violationOf(sent),
