@@ -12,7 +12,9 @@ describe.skipIf(lacks('chromium'))('form_fill', () => {
     const page = await kit.open(
       post('<label>Name <input name=name></label><label>Size <select><option>S<option>M</select></label>'),
     );
-    expect((await page.fill({ Name: 'Ada', Size: 'M' })).content).toMatch(/^OK: Name\n[\s\S]*UNVERIFIED Size: .*no name/);
+    expect((await page.fill({ Name: 'Ada', Size: 'M' })).content).toMatch(
+      /^OK: Name\n[\s\S]*UNVERIFIED Size: .*no name/,
+    );
     await page.submit();
     expect(await page.received()).toEqual([{ name: 'Ada' }]);
   });

@@ -12,6 +12,12 @@ async function afterReading(html: string, more = {}) {
 }
 
 describe('cite', () => {
+  it('shows what is struck out as such, and verifies it as shown', async () => {
+    const { cite, reading } = await afterReading(page('<p>A ticket costs <del>$50</del> $30 this week.</p>'));
+    expect(reading.content).toContain('costs ~~$50~~ $30');
+    expect((await cite('ticket costs ~~$50~~ $30')).success).toBe(true);
+  });
+
   it('keeps raised digits apart from the number before them', async () => {
     const { cite, reading } = await afterReading(page('<p>The lake holds 10<sup>6</sup> litres of fresh water.</p>'));
     expect(reading.content).toContain('10⁶ litres');

@@ -156,7 +156,10 @@ function fromAny(found: ReturnType<typeof parsed>, base: string): Feed {
 export async function readFeed({ url, headers, body }: HttpResponse): Promise<Feed> {
   // The declaration of an encoding counts only at the very start, and many servers write blank lines before it.
   const start = Math.max(0, body.toString('latin1', 0, 1024).search(/(?<=^\s*)<\?xml/));
-  const feed = fromAny(parsed(await textOf({ headers, body: body.subarray(start) }), url.host), url.origin + url.pathname);
+  const feed = fromAny(
+    parsed(await textOf({ headers, body: body.subarray(start) }), url.host),
+    url.origin + url.pathname,
+  );
   refuseGarbled(feed.items.map(({ title = '', summary = '' }) => title + summary).join());
   return feed;
 }

@@ -2,7 +2,7 @@
 export interface Mark {
   start: number;
   end: number;
-  type: 'link' | 'code' | 'strong' | 'emphasis';
+  type: 'link' | 'code' | 'strong' | 'emphasis' | 'struck';
   /** As the page wrote it. */
   href?: string;
 }

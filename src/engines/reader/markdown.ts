@@ -1,6 +1,6 @@
 import type { Block, Mark } from './block.js';
 
-const DELIMITERS = { strong: '**', emphasis: '*' };
+const DELIMITERS = { strong: '**', emphasis: '*', struck: '~~' };
 
 /** The absolute form of an address that leads to another web page. */
 export function webAddress(href: string, base: URL | undefined): string | undefined {
@@ -26,7 +26,7 @@ function inline({ text, marks = [], kind }: Block, linkBase: URL | undefined): s
   let markdown = '';
   let done = 0;
   for (const mark of marks) {
-    if (kind === 'heading' && mark.type in DELIMITERS) continue;
+    if (kind === 'heading' && (mark.type === 'strong' || mark.type === 'emphasis')) continue;
     markdown += text.slice(done, mark.start) + marked(text.slice(mark.start, mark.end), mark, linkBase);
     done = mark.end;
   }

@@ -21,6 +21,9 @@ const MARK_TYPES = new Map<string, Mark['type']>([
   ['b', 'strong'],
   ['em', 'emphasis'],
   ['i', 'emphasis'],
+  ['del', 'struck'],
+  ['s', 'struck'],
+  ['strike', 'struck'],
 ]);
 const MAX_INDENT = 24;
 const ODD_SPACE = /[^\S ]| {2}/;
@@ -98,6 +101,7 @@ class BlockWriter {
     if (isLink && attributes.href?.startsWith('#') && PERMALINK.test(textWithin(element))) return;
     const type = MARK_TYPES.get(tag);
     if (isLink) this.style = { type: 'link', href: attributes.href };
+    else if (type === 'struck') this.style = { type };
     else if (type) this.style ??= { type };
     this.inControl ||= isLink || tag === 'button';
     if (tag === 'button' || tag === 'label') this.gap ||= ' ';
