@@ -9,7 +9,7 @@ const among = (name, scale) => ({
       ...times(20 * scale, (id) => ({
         kind: 'state_tool',
         name: `tool_${id}`,
-        op: 'incr',
+        op: 'get',
         key: `k${id}`,
         description: sentence(id),
       })),
@@ -30,7 +30,7 @@ const ASKS = { without: ['stdio', 'HTTP', 'CLI'] };
 export const AGENT_CASES = {
   tool_search: finding('tool_search'),
   search_tools: finding('search_tools'),
-  use_tool: (scale) => ({ ...among('use_tool', scale), args: { name: `tool_${20 * scale}` }, expect: 'value' }),
+  use_tool: (scale) => ({ ...among('use_tool', scale), args: { name: `tool_${20 * scale}` }, expect: '"found":false' }),
   run: (scale) => ({
     ...builtIn('run'),
     args: { script: `let sum = 0; for (let n = 1; n <= ${10_000 * scale}; n++) sum += n; sum` },

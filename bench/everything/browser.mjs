@@ -37,6 +37,6 @@ export const BROWSER_CASES = {
     }),
     before: [['navigate', { url: `${origin}/form` }]],
     args: (round) => ({ values: Object.fromEntries(times(3 * scale, (id) => [`f${id}`, `Item ${round}`])) }),
-    expect: String(3 * scale),
+    expect: `OK: ${times(3 * scale, (id) => `f${id}`).join(', ')}`,
   }),
 };

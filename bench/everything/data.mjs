@@ -67,14 +67,14 @@ export const DATA_CASES = {
   chart_tool: (scale) => ({
     ...ofKind('chart_tool', { data_file: 'sales.csv', type: 'line', x: 'title', y: 'price' }),
     ...sales(30 * scale),
-    expect: 'line chart',
+    expect: `line chart: ${30 * scale} points`,
     last: `Item ${30 * scale}`,
   }),
   visualize_tool: (scale) => ({
     ...ofKind('visualize_tool', { data_file: 'sales.csv' }),
     ...sales(500 * scale),
     args: { group_by: 'region', aggregate: { sum: ['price'] }, as: 'bar' },
-    expect: '5 points',
+    expect: `5 points. From ${(500 * scale).toLocaleString('en')} rows`,
   }),
   map_tool: (scale, { origin }) => ({
     // The upstream has no tiles, so the picture is of the markers alone.
@@ -85,7 +85,7 @@ export const DATA_CASES = {
       photon_url: origin,
     }),
     args: { markers: times(5 * scale, (id) => ({ lat: 50 + id / 1000, lon: 10, label: `Item ${id}` })) },
-    expect: 'map',
+    expect: `${5 * scale} markers`,
     last: `Item ${5 * scale}`,
   }),
   ui_components: (scale) => ({

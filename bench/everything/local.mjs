@@ -26,7 +26,7 @@ export const LOCAL_CASES = {
   scratch_tool: (scale) => ({
     ...ofKind('scratch_tool', { op: 'write' }),
     args: { path: 'notes.txt', content: 'a line\n'.repeat(100 * scale) },
-    expect: 'Wrote notes.txt',
+    expect: `Wrote notes.txt (${700 * scale} bytes)`,
   }),
   artifacts: (scale) => ({
     ...builtIn('artifacts', 'artifacts', { approval: 'never' }),
@@ -92,7 +92,8 @@ export const LOCAL_CASES = {
   audio_mixer: (scale) => ({
     ...builtIn('audio_mixer'),
     args: (round) => ({ segments: [{ silence: 5 * scale }], output: `mix${round}.flac` }),
-    expect: '.flac',
+    expect: `.flac (${5 * scale} s)`,
+    last: '.flac',
     bare: running('ffmpeg', ['-y', '-f', 'lavfi', '-i', 'anullsrc=r=48000:cl=mono', '-t', 5 * scale, 'bare.flac']),
   }),
 };
