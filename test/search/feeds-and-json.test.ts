@@ -99,7 +99,7 @@ describe('rss_tool', () => {
       results: [{ site: 'atom' }],
       failed: [{ site: 'unlabelled' }, { site: 'cut' }, { site: 'page' }],
     });
-    expect(result.content).toMatch(/offset 1\.\]\ncut was not searched/);
+    expect(result.content).toMatch(/offset 1\.\]\nunlabelled was not searched.*\ncut was not searched/);
   });
 
   it('refuses a broken feed, and records it as a gap', async () => {
