@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
+import { saveCodeCache } from './code-cache.mjs';
 import { relatedWordsFile, WORDNET } from './related-words.mjs';
 
 const manifest = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -57,31 +58,25 @@ const REPLACED = [
   },
 ];
 
-const leaner = {
+const replacing = (replaced) => ({
   name: 'leaner',
   setup(bundler) {
-    for (const [index, { filter, within }] of REPLACED.entries()) {
+    for (const [index, { filter, within }] of replaced.entries()) {
       bundler.onResolve({ filter }, ({ importer }) =>
         importer.replaceAll('\\', '/').includes(within) ? { path: String(index), namespace: 'leaner' } : undefined,
       );
     }
     bundler.onLoad({ filter: /./, namespace: 'leaner' }, ({ path }) => ({
-      contents: REPLACED[path].contents,
+      contents: replaced[path].contents,
       resolveDir: '.',
     }));
   },
-};
+});
 
 rmSync('dist', { recursive: true, force: true });
 
-const node = await build({
-  entryPoints: { toolrig: 'src/cli/main.ts', index: 'src/index.ts', ...entriesLike(/\.worker\.ts$/, /\.ts$/) },
-  outdir: 'dist',
-  chunkNames: 'chunks/[name]-[hash]',
+const forNode = {
   bundle: true,
-  splitting: true,
-  plugins: [leaner],
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
@@ -90,16 +85,53 @@ const node = await build({
   // Node prints the whole line on which an uncaught error was thrown.
   lineLimit: 200,
   legalComments: 'none',
-  metafile: true,
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
     (name) => !BUNDLED.includes(name),
   ),
+};
+
+const node = await build({
+  ...forNode,
+  entryPoints: { toolrig: 'src/cli/bin.ts', index: 'src/index.ts', ...entriesLike(/\.worker\.ts$/, /\.ts$/) },
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
+  splitting: true,
+  plugins: [
+    replacing(REPLACED),
+    {
+      name: 'apart',
+      setup: (bundler) => bundler.onResolve({ filter: /\/cached-script\.js$/ }, () => ({ external: true })),
+    },
+  ],
+  format: 'esm',
+  metafile: true,
   // Bundled CommonJS packages require Node's own modules.
   banner: {
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
 });
 chmodSync('dist/toolrig.js', 0o755);
+
+// The command once more, as the one script that src/cli/cached-script.ts runs.
+await build({ ...forNode, entryPoints: ['src/cli/cached-script.ts'], outdir: 'dist', format: 'esm' });
+const script = await build({
+  ...forNode,
+  entryPoints: ['src/cli/main.ts'],
+  write: false,
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+  plugins: [
+    replacing([
+      ...REPLACED,
+      { filter: /\/import-module\.js$/, within: '/src/', contents: 'export const importModule = __import;' },
+    ]),
+  ],
+  define: { 'import.meta.url': '__url' },
+  banner: { js: '(function (module, require, __url, __import) {"use strict";' },
+  footer: { js: '})' },
+});
+const escaped = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync('dist/command.cjs', script.outputFiles[0].text.replace(/[\u0080-\uffff]/g, escaped));
 
 const pages = await build({
   entryPoints: entriesLike(/\.entry\.tsx?$/, /\.entry\.tsx?$/),
@@ -121,6 +153,8 @@ const fonts = ['400Regular', '700Bold'].map(
 for (const font of fonts) cpSync(font, join('dist/fonts', basename(font)));
 
 cpSync(relatedWordsFile(), 'dist/assets/related-words.txt');
+
+await saveCodeCache();
 
 const bundledFolders = new Set(
   [...Object.keys({ ...node.metafile.inputs, ...pages.metafile.inputs }), ...fonts, WORDNET].flatMap(

@@ -1,10 +1,9 @@
-#!/usr/bin/env node
 import { CommanderError } from 'commander';
 import { ConfigError, explain, ToolError } from '../core/errors.js';
 import { EXIT, exit, reserveStdout, tell } from './output.js';
 import { createProgram } from './program.js';
 
-async function main(): Promise<number> {
+async function runProgram(): Promise<number> {
   try {
     await createProgram().parseAsync();
     return Number(process.exitCode ?? EXIT.success);
@@ -16,7 +15,9 @@ async function main(): Promise<number> {
   }
 }
 
-reserveStdout();
-// A plugin's stray rejection must not take every other tool down with it.
-process.on('unhandledRejection', (error) => tell(`toolrig: a background task failed. ${explain(error)}`));
-await exit(await main());
+export async function main(): Promise<never> {
+  reserveStdout();
+  // A plugin's stray rejection must not take every other tool down with it.
+  process.on('unhandledRejection', (error) => tell(`toolrig: a background task failed. ${explain(error)}`));
+  return exit(await runProgram());
+}

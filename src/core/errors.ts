@@ -7,9 +7,21 @@ interface ToolErrorExtras {
   metadata?: Record<string, unknown>;
 }
 
+/** A plugin may import another copy of Toolrig than the one that runs it, so its errors are known by name. */
+function isInstance(type: { prototype: Error }, value: unknown, base: unknown, name: string): boolean {
+  return type === base
+    ? value instanceof Error && value.name === name
+    : Object.prototype.isPrototypeOf.call(type.prototype, value as object);
+}
+
 /** A failure that a tool expects. The hint says what to do next. */
 export class ToolError extends Error {
   override readonly name = 'ToolError';
+
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: it is the subclass that is being tested for.
+    return isInstance(this, value, ToolError, 'ToolError');
+  }
 
   constructor(
     readonly code: string,
@@ -26,6 +38,11 @@ export type KeyPath = readonly (string | number)[];
 /** A mistake that a kind finds in its config. The loader adds the file and the line of `path`. */
 export class ConfigMistake extends Error {
   override readonly name = 'ConfigMistake';
+
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: it is the subclass that is being tested for.
+    return isInstance(this, value, ConfigMistake, 'ConfigMistake');
+  }
 
   constructor(
     readonly path: KeyPath,

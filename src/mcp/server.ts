@@ -1,12 +1,11 @@
 import {
-  type BaseContext,
   type CallToolRequest,
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   type InputRequiredResult,
   ProtocolError,
   ProtocolErrorCode,
-  Server,
+  type Server,
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { AskHandler } from '../core/asking.js';
@@ -15,6 +14,7 @@ import { VERSION } from '../engines/package.js';
 import { hasApp, needsDrawing } from '../engines/visual/app.js';
 import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
 import { askByRequest, type ElicitationModes, elicitationModes, RoundTripCall, within } from './elicitation.js';
+import { LeanServer } from './lean-server.js';
 import { ProgressReporter } from './progress.js';
 import { serveResources } from './resources.js';
 import { describeTool, toCallResult } from './wire.js';
@@ -26,13 +26,6 @@ type Params = CallToolRequest['params'];
 
 /** Clients give up on a call at about 60 s. */
 const ANSWER_WITHIN_MS = 55_000;
-
-/** The SDK would copy each request's context to add logging and sampling, which we do not use. */
-class LeanServer extends Server {
-  protected override buildContext(context: BaseContext): ServerContext {
-    return context as ServerContext;
-  }
-}
 
 /** Makes the SDK servers of one toolkit, for any transport and either era of the protocol. */
 export class McpServers {

@@ -22,7 +22,9 @@ class LineTransport implements Transport {
     private readonly onEnd: () => void,
   ) {}
 
-  async start(): Promise<void> {
+  async start(): Promise<void> {}
+
+  listen(): void {
     process.stdin.setEncoding('utf8').on('data', (chunk: string) => this.read(chunk));
     process.stdin.once('end', () => this.end()).once('error', () => this.end());
   }
@@ -84,6 +86,15 @@ export function serveOverStdio(
   const servers = new McpServers(kit, options.isTraced);
   const identity = { user: options.user, session: options.session ?? `stdio-${randomUUID()}` };
   return new Promise((resolve) => {
-    serveStdio(() => servers.connected(identity), { transport: new LineTransport(write, resolve) });
+    const transport = new LineTransport(write, resolve);
+    // `serveStdio` checks every message again on its way. A client that opens as only a 2025 one can needs none of that.
+    transport.onmessage = (first) => {
+      transport.onmessage = undefined;
+      const isOf2025 = 'method' in first && first.method === 'initialize' && first.params?._meta === undefined;
+      if (isOf2025) void servers.connected(identity).connect(transport);
+      else serveStdio(() => servers.connected(identity), { transport });
+      (transport as Transport).onmessage?.(first);
+    };
+    transport.listen();
   });
 }

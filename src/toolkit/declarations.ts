@@ -4,6 +4,7 @@ import { ConfigMistake, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/json.js';
 import { suggest } from '../core/suggest.js';
 import type { Tool } from '../core/tool.js';
+import { importModule } from '../engines/import-module.js';
 import { YamlFault } from '../engines/yaml.js';
 import type { Kind } from '../tools/kind.js';
 import { type AgentSource, configError } from './agent-source.js';
@@ -124,7 +125,7 @@ export async function importPlugins({ agent, origin }: AgentSource): Promise<{ t
   const exported = new Set<unknown>();
   for (const [index, path] of agent.plugins.entries()) {
     try {
-      const module: object = await import(pathToFileURL(resolve(origin.folder, path)).href);
+      const module: object = await importModule<object>(pathToFileURL(resolve(origin.folder, path)).href);
       for (const value of Object.values(module).flat()) exported.add(value);
     } catch (error) {
       throw configError([origin.at('plugins', index).problem(`The module cannot be loaded: ${messageOf(error)}`)]);

@@ -27,7 +27,11 @@ function hasCollector(): boolean {
 
 export async function serve(flags: ServeFlags): Promise<ExitStatus> {
   // V8 lets a small heap grow fourfold between full collections, which under load holds 60 MB of garbage.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=40');
+  // Loading a large config would otherwise pause for each doubling of the young generation.
+  setFlagsFromString('--semi-space-growth-factor=16');
+  // Optimising undici's WebAssembly parser takes 36 MB and makes no call faster.
+  setFlagsFromString('--wasm-tiering-budget=100000000');
   const log = serverLog(flags.log);
   const stopTelemetry = hasCollector() ? (await import('../telemetry.js')).startTelemetry() : undefined;
   await withToolkit(flags, { watch: true, onWarning: log.onWarning, onCall: log.onCall }, async (kit) => {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { codeOf, messageOf, ToolError } from '../../core/errors.js';
+import { importModule } from '../import-module.js';
 
 /** An optional peer: it is too large to install for everyone. */
 const PACKAGE: string = '@huggingface/transformers';
@@ -16,7 +17,7 @@ export type LocalModel = (texts: readonly string[]) => Promise<unknown[]>;
 export async function loadLocalModel(id: string, home: string): Promise<LocalModel> {
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   try {
-    const { pipeline }: Transformers = await import(PACKAGE);
+    const { pipeline }: Transformers = await importModule(PACKAGE);
     const extract = await pipeline('feature-extraction', id, { cache_dir: join(home, 'models') });
     return async (texts) => (await extract(texts, { pooling: 'mean' })).tolist();
   } catch (error) {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { ConfigError } from '../../core/errors.js';
 import { lazy } from '../../core/lazy.js';
 import type { AccessSettings, OAuthSettings } from '../../engines/access/settings.js';
@@ -10,7 +10,7 @@ import type { Route } from './server.js';
 
 const METADATA_PATH = '/.well-known/oauth-protected-resource';
 
-export const sha256 = (token: string): string => createHash('sha256').update(token).digest('hex');
+export const sha256 = (token: string): string => hash('sha256', token);
 
 /** The server's own token, and the user that it stands for. */
 export interface OwnToken {

@@ -9,6 +9,7 @@ import {
 } from '@modelcontextprotocol/server';
 import { SESSION_IDLE_MS } from '../../core/session.js';
 import { replicaName } from '../../engines/placement.js';
+import { isPlainCall } from '../lean-server.js';
 import type { Identity, McpServers } from '../server.js';
 import type { Principal } from './access.js';
 import { HttpRefusal } from './reply.js';
@@ -43,7 +44,9 @@ export class SessionEndpoint {
     // The server drops what is not JSON-RPC without an answer, which would leave the response open.
     if (
       messages.length === 0 ||
-      messages.some((message) => !message?.jsonrpc || (isRequest(message) && !isJSONRPCRequest(message)))
+      messages.some(
+        (message) => !message?.jsonrpc || (isRequest(message) && !isPlainCall(message) && !isJSONRPCRequest(message)),
+      )
     ) {
       throw new HttpRefusal(400, 'The body is not a valid JSON-RPC message.', {}, ProtocolErrorCode.InvalidRequest);
     }
