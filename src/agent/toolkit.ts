@@ -2,7 +2,7 @@ import type { ConfigSource } from '../toolkit/agent-source.js';
 import type { KindTable } from '../toolkit/kinds.js';
 import { openToolkit, type Toolkit, type ToolkitOptions } from '../toolkit/toolkit.js';
 
-/** The built-ins that need the model loop, and so cannot stand in the toolkit's own table. */
+/** The built-ins that need the model loop, and so cannot stand in the toolkit's own table. @public for scripts/ */
 export const agentBuiltins = ({ kinds }: ToolkitOptions = {}): KindTable => ({
   delegate: async () =>
     (await import('./delegation/delegate.js')).delegateKind((file, options) =>

@@ -7,18 +7,20 @@ type Command = typeof import('./main.js');
 
 const beside = (name: string): string => fileURLToPath(new URL(name, import.meta.url));
 
-/** V8's compiled code is good for one version of Node only. */
+/** V8's compiled code is good for one version of Node only. @public for scripts/ */
 export const CODE_CACHE = beside(`command.${process.version}.${process.arch}.cache`);
 
 /**
  * The whole command as one script. Unlike a module on Node 20, a script can start from compiled code,
  * which halves the time to the first answer. The build writes it in ASCII.
+ * @public for scripts/
  */
 export function compileCommand(cachedData?: Buffer): Script {
   const filename = beside('command.cjs');
   return new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
 }
 
+/** @public for scripts/ */
 export function evaluateCommand(script: Script): Command {
   const module = { exports: {} };
   script.runInThisContext()(

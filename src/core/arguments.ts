@@ -13,7 +13,7 @@ const MAX_REPORTED = 5;
 const loadAjv = lazy(async () => (await import('ajv/dist/2020.js')).default.default);
 
 /** Throws if the schema is not valid JSON Schema. */
-export async function compileSchema(schema: JsonSchema): Promise<ValidateFunction> {
+async function compileSchema(schema: JsonSchema): Promise<ValidateFunction> {
   const Ajv = await loadAjv();
   // One small instance a schema is freed with its tool. Leaving out the meta-schema saves most of the first call's time.
   const ajv = new Ajv({

@@ -10,7 +10,7 @@ interface ToolErrorExtras {
 /** A plugin may import another copy of Toolrig than the one that runs it, so its errors are known by name. */
 function isInstance(type: { prototype: Error }, value: unknown, base: unknown, name: string): boolean {
   return type === base
-    ? value instanceof Error && value.name === name
+    ? value instanceof Error && value.name === name && 'hint' in value
     : Object.prototype.isPrototypeOf.call(type.prototype, value as object);
 }
 

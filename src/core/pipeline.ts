@@ -105,7 +105,8 @@ export class Pipeline {
     const tool = this.catalog.byName.get(name);
     if (tool && (caller.permits?.(tool) ?? true)) return tool;
     const loadError = this.catalog.loadErrors.get(name);
-    if (loadError)
+    // Access rules go by name, and hold for a tool that did not load as well.
+    if (loadError && (caller.permits?.({ name } as Tool) ?? true))
       throw new ToolError('invalid_config', `${name} did not load: ${loadError}`, 'The operator must mend its config.');
     const known = this.toolsFor(caller).map((other) => other.name);
     throw new ToolError('unknown_tool', `There is no tool "${clip(String(name), 100)}".`, suggest(String(name), known));

@@ -69,6 +69,7 @@ export class Session implements Owner {
 }
 
 export const SESSION_IDLE_MS = 60 * 60_000;
+export const MAX_SESSIONS_A_USER = 2000;
 const SWEEP_MS = 60_000;
 
 /** The live sessions of a toolkit. Ending one frees its in-process state; what it stored stays. */
@@ -82,7 +83,12 @@ export class Sessions {
     const known = this.byUser.get(user)?.get(id);
     if (known) return known;
     const session = new Session(user, id, this.secrets.of(user));
-    this.byUser.set(user, (this.byUser.get(user) ?? new Map<string, Session>()).set(id, session));
+    const ofUser = this.byUser.get(user) ?? new Map<string, Session>();
+    // A caller names its own sessions, and so could open any number. The stalest gives up its memory early.
+    const stalest =
+      ofUser.size >= MAX_SESSIONS_A_USER && [...ofUser.values()].reduce((a, b) => (a.idleMs >= b.idleMs ? a : b));
+    if (stalest && stalest.idleMs > 0) void this.end(stalest);
+    this.byUser.set(user, ofUser.set(id, session));
     return session;
   }
 

@@ -23,6 +23,7 @@ const TYPE_WORDS: Record<string, string> = {
   int: 'a whole number',
 };
 
+/** @public for scripts/ */
 export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
   return z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
 }

@@ -1,22 +1,25 @@
 import { Parser } from 'htmlparser2';
 
-const BREAKS_WORDS = /^(?:p|div|br|hr|li|dt|dd|tr|td|th|h[1-6]|blockquote|pre|figcaption|img)$/;
-const UNSHOWN = /^(?:script|style)$/;
+const INLINE =
+  /^(?:a|abbr|b|bdi|bdo|cite|code|data|del|em|font|i|ins|kbd|mark|q|s|small|span|strong|sub|sup|time|u|wbr)$/;
+const UNSEEN = /^(?:script|style|template)$/;
 
-/** A fragment of HTML, such as a snippet or a feed's summary, as one line of text. */
-export function htmlToText(html: string): string {
+export const collapseSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+/** The words of some HTML on one line. Blocks are kept apart, so that two cells do not read as one number. */
+export function stripHtml(html: string): string {
   let text = '';
-  let isShown = true;
-  const atTag = (name: string, opens: boolean): void => {
-    if (UNSHOWN.test(name)) isShown = !opens;
-    if (BREAKS_WORDS.test(name)) text += ' ';
+  let unseenDepth = 0;
+  const atTag = (name: string, step: number): void => {
+    if (UNSEEN.test(name)) unseenDepth += step;
+    if (!INLINE.test(name)) text += ' ';
   };
   new Parser({
-    onopentagname: (name) => atTag(name, true),
-    onclosetag: (name) => atTag(name, false),
-    ontext(piece) {
-      if (isShown) text += piece;
+    onopentagname: (name) => atTag(name, 1),
+    onclosetag: (name) => atTag(name, -1),
+    ontext(data) {
+      if (unseenDepth === 0) text += data;
     },
   }).end(html);
-  return text.replace(/\s+/g, ' ').trim();
+  return collapseSpaces(text);
 }

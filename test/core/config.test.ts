@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFile, folderWith } from '../support/files.js';
-import { library, openKit } from '../support/toolrig.js';
+import { LIBRARY, library, openKit, runCli } from '../support/toolrig.js';
 
 const stateTool = (name: string) => `kind: state_tool\nname: ${name}\nop: get\nkey: k\n`;
 const namesIn = async (config: string) => (await openKit(config)).list().map(({ name }) => name);
@@ -97,6 +97,19 @@ test('published schemas have a plain root and typed items, and the whole schema 
   expect(Object.keys(inputSchema ?? {})).toEqual(['type', 'properties']);
   expect(inputSchema?.properties?.value?.items).toHaveProperty('anyOf');
   expect([(await kit.call('t', { a: 'x' })).success, (await kit.call('t', {})).success]).toEqual([true, false]);
+});
+
+test("a plugin's errors keep their code under the command, which runs another copy of the library", async () => {
+  const plugin = `import { defineTool, ToolError } from '${LIBRARY}';
+    export default defineTool({ name: 'fail', description: '', run() { throw new ToolError('mine', 'No.', 'Stop.'); } });`;
+  const { stdout } = await runCli([
+    'call',
+    'fail',
+    '--json',
+    '-c',
+    configFile('plugins: [plugin.mjs]', { 'plugin.mjs': plugin }),
+  ]);
+  expect(JSON.parse(stdout).error).toEqual({ code: 'mine', message: 'No.', hint: 'Stop.' });
 });
 
 test('a kind of your own is declared like any other', async () => {

@@ -1,8 +1,8 @@
 import { type Cheerio, type CheerioAPI, load } from 'cheerio';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { messageOf, ToolError } from '../../core/errors.js';
+import { collapseSpaces, stripHtml } from '../html-text.js';
 import type { Finish } from './finish.js';
-import { collapseSpaces, stripHtml } from './html-text.js';
 import type { Surroundings } from './transforms.js';
 
 export interface HtmlField {

@@ -2,12 +2,12 @@ import { ConfigMistake, type KeyPath, messageOf } from '../../core/errors.js';
 import { ExactNumber, isRecord, parseExactJson, stringifyJson, toText } from '../../core/json.js';
 import { lazy } from '../../core/lazy.js';
 import { suggest } from '../../core/suggest.js';
+import { stripHtml } from '../html-text.js';
 import { type MimePart, readMessage } from '../mail/read.js';
 import { readDate } from '../values/dates.js';
 import { readNumber } from '../values/numbers.js';
 import { parsePointer, valueAt } from '../values/pointer.js';
 import { Unreadable } from '../values/unreadable.js';
-import { stripHtml } from './html-text.js';
 import { count, localeOf, needed, option, pattern, refuseUnusedArgument } from './transform-arguments.js';
 
 /** What extraction knows of the reply that it reads. */

@@ -2,7 +2,7 @@
 import { type AtomFeed, type JsonFeed, ParseError, parseFeed, type RdfFeed, type RssFeed } from 'feedsmith';
 import { outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
-import { htmlToText } from '../html-text.js';
+import { stripHtml } from '../html-text.js';
 import type { HttpResponse } from '../net/http.js';
 import { excerptOf, refuseGarbled, textOf } from '../net/response.js';
 import { readDate } from '../values/dates.js';
@@ -54,7 +54,7 @@ function resolved(link: string | undefined, base: string): string | undefined {
 
 const oneLine = (text: string | undefined): string | undefined => text?.replace(/\s+/g, ' ').trim();
 
-const fromHtml = (html: string | undefined): string | undefined => html && htmlToText(html);
+const fromHtml = (html: string | undefined): string | undefined => html && stripHtml(html);
 
 function rssEntry(node: RssNode, base: string): Entry {
   const { guid, dc, dcterms } = node;

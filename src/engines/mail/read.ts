@@ -1,4 +1,4 @@
-import { stripHtml } from '../extract/html-text.js';
+import { stripHtml } from '../html-text.js';
 
 /** A MIME part as the Gmail API gives it: `data` is base64url, and already UTF-8 whatever charset the headers name. */
 export interface MimePart {

@@ -57,7 +57,7 @@ export function matchesHost(url: URL, patterns: readonly string[]): boolean {
 export const BLOCKED = 'blocked_address';
 
 /** Throws unless `reach` covers the address that `host` resolved to. */
-export function checkAddress(address: string, host: string, reach: Reach): void {
+function checkAddress(address: string, host: string, reach: Reach): void {
   const found = reach === 'trusted' ? 'public' : classifyAddress(address);
   if (found === 'metadata') {
     throw new ToolError(BLOCKED, `${host} is a cloud metadata address.`, 'No setting opens these addresses.');

@@ -9,7 +9,7 @@ import type { RecordedReply, ToolTest } from './schema.js';
 export const STAND_IN = 'stand-in-credential';
 
 /** Where `actual` departs from `expected`. An object may have further keys; a list must have the same length. */
-export function differences(expected: unknown, actual: unknown, at: string): string[] {
+function differences(expected: unknown, actual: unknown, at: string): string[] {
   if (Array.isArray(expected) && Array.isArray(actual) && expected.length === actual.length)
     return expected.flatMap((item, index) => differences(item, actual[index], `${at}[${index}]`));
   if (isRecord(expected) && isRecord(actual))

@@ -17,7 +17,7 @@ const KEYS = {
 const isText = (value: unknown): boolean => !isRecord(value) && !Array.isArray(value) && toText(value).trim() !== '';
 
 /** All that is not the id, address, title or text becomes a field. */
-export function documentOf(record: Record<string, unknown>, fallbackId: string): ArchiveDocument {
+function documentOf(record: Record<string, unknown>, fallbackId: string): ArchiveDocument {
   const fields = new Map(Object.entries(record));
   const take = (part: keyof typeof KEYS): string | undefined => {
     for (const name of KEYS[part]) {

@@ -1,22 +1,32 @@
 import { explain } from '../../core/errors.js';
 import type { CallLog, CallQuery, CallRecord } from '../../core/store.js';
-import type { Database, Row, SqlValue } from './database.js';
+import type { Database, Dialect, Row, SqlValue } from './database.js';
 
 const FLUSH_DELAY_MS = 200;
-const ROWS_PER_INSERT = 64;
+const ROWS_PER_INSERT = 2000;
 /** While the store is down, records past this many are dropped rather than left to fill memory. */
 const MAX_WAITING = 50_000;
 export const CALL_COLUMNS = 'at, user_id, session_id, agent, tool, arguments, error_code, duration_ms, result_chars';
+
+/** A batch goes as one JSON value, which costs both the driver and the database far less than binding each field. */
+const insertFrom = (rows: string): string => `INSERT INTO toolrig_calls (${CALL_COLUMNS})
+  SELECT CAST(value ->> 0 AS BIGINT), value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5, value ->> 6,
+    CAST(value ->> 7 AS DOUBLE PRECISION), CAST(value ->> 8 AS INTEGER) FROM ${rows}`;
+
+const INSERT: Record<Dialect, string> = {
+  sqlite: insertFrom('jsonb_each(?)'),
+  postgres: insertFrom('jsonb_array_elements(CAST(? AS jsonb))'),
+};
 
 const toValues = (call: CallRecord): SqlValue[] => [
   call.at,
   call.user,
   call.session,
   call.agent,
-  call.tool.replaceAll('\0', ''),
+  call.tool.replaceAll('\0', '').toWellFormed(),
   call.arguments,
   call.errorCode,
-  call.durationMs,
+  Math.round(call.durationMs * 1000) / 1000,
   call.resultChars,
 ];
 
@@ -40,6 +50,7 @@ export class BatchedCallLog implements CallLog {
 
   constructor(
     private readonly database: Pick<Database, 'query' | 'transaction'>,
+    private readonly dialect: Dialect,
     private readonly warn: (message: string) => void,
   ) {}
 
@@ -75,9 +86,9 @@ export class BatchedCallLog implements CallLog {
     try {
       await this.database.transaction(`calls ${process.pid}`, async (query) => {
         for (let start = 0; start < batch.length; start += ROWS_PER_INSERT) {
-          const calls = batch.slice(start, start + ROWS_PER_INSERT);
-          const rows = calls.map(() => '(?, ?, ?, ?, ?, ?, ?, ?, ?)').join(', ');
-          await query(`INSERT INTO toolrig_calls (${CALL_COLUMNS}) VALUES ${rows}`, calls.flatMap(toValues));
+          await query(INSERT[this.dialect], [
+            JSON.stringify(batch.slice(start, start + ROWS_PER_INSERT).map(toValues)),
+          ]);
         }
       });
       this.isFailing = false;

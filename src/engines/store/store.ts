@@ -65,7 +65,7 @@ class SqlStore implements Store {
     private readonly options: StoreOptions,
   ) {
     this.isShared = location.isShared;
-    this.calls = new BatchedCallLog(this.database, options.warn);
+    this.calls = new BatchedCallLog(this.database, location.isShared ? 'postgres' : 'sqlite', options.warn);
     const openOnce = lazy(() => this.prepare());
     this.open = () => (this.isClosed ? Promise.reject(new Error('it is closed')) : openOnce());
   }

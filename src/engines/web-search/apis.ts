@@ -1,6 +1,6 @@
 // What each provider with a JSON API is sent, and how it answers.
 import { isRecord, toText } from '../../core/json.js';
-import { htmlToText } from '../html-text.js';
+import { stripHtml } from '../html-text.js';
 import { type ApiProvider, type Findings, type Query, type RawHit, withoutBangs, withSite } from './provider.js';
 
 const DAYS = { day: 1, week: 7, month: 31, year: 366 };
@@ -68,7 +68,7 @@ const brave: ApiProvider = {
     return findings(web.results, ({ title, url, description }) => ({
       title,
       url,
-      snippet: htmlToText(toText(description)),
+      snippet: stripHtml(toText(description)),
     }));
   },
   troubleOf(_status, body) {

@@ -1,4 +1,3 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
 import type { Identity } from '../server.js';
@@ -13,18 +12,6 @@ export const isLoopback = (host: string): boolean => /^(?:localhost|127(?:\.\d+)
 
 export function bearerOf(request: IncomingMessage): string | undefined {
   return /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-}
-
-/** Accepts one token, which stands for one user. */
-export function singleToken(token: string, user: string): Authenticator {
-  const expected = Buffer.from(token);
-  const principal = { user };
-  return (request) => {
-    const given = Buffer.from(bearerOf(request) ?? '');
-    if (given.length === expected.length && timingSafeEqual(given, expected)) return principal;
-    const message = 'Send the header "Authorization: Bearer TOKEN", with the token that `toolrig serve` printed.';
-    throw new HttpRefusal(401, message, { 'www-authenticate': 'Bearer realm="toolrig"' });
-  };
 }
 
 /** Keeps web pages out: by Host those that rebind a name to this machine, by Origin all others. */

@@ -7,7 +7,7 @@ import {
   ProtocolErrorCode,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/server';
-import { SESSION_IDLE_MS } from '../../core/session.js';
+import { MAX_SESSIONS_A_USER, SESSION_IDLE_MS } from '../../core/session.js';
 import { replicaName } from '../../engines/placement.js';
 import { isPlainCall } from '../lean-server.js';
 import type { Identity, McpServers } from '../server.js';
@@ -16,7 +16,6 @@ import { HttpRefusal } from './reply.js';
 import { Exchange, HttpTransport } from './transport.js';
 
 const MAX_SESSIONS = 20_000;
-const MAX_SESSIONS_A_USER = 2000;
 const SWEEP_MS = 60_000;
 
 interface OpenSession {

@@ -1,7 +1,6 @@
 import { shared } from './registry.js';
 
-export const shadowOf = (element: Element): ShadowRoot | undefined =>
-  element.shadowRoot ?? shared.closedRoots.get(element);
+const shadowOf = (element: Element): ShadowRoot | undefined => element.shadowRoot ?? shared.closedRoots.get(element);
 
 // A form's fields shadow its properties, so `<input name="childNodes">` would derail a walk.
 const childNodesOf = Object.getOwnPropertyDescriptor(Node.prototype, 'childNodes')?.get as () => NodeListOf<Node>;

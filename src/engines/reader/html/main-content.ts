@@ -21,10 +21,11 @@ const GRID_CUT = 0.1;
 const MIN_COPY_CHARS = 60;
 const THIN = { chars: 200, share: 0.1 };
 
-/** The links of menus are never content, and not worth the time. */
+/** The links of menus are never content, and not worth the time. @public for scripts/ */
 export const isCandidate = (outline: Outline, block: HtmlBlock): boolean =>
   block.linkChars === 0 || !outline.isNamed(block, MENU);
 
+/** @public for scripts/ */
 export function judgeBlocks(outline: Outline, judge: Judge): number[] {
   const signals = new Signals(outline);
   return outline.blocks.map((block, index) => {

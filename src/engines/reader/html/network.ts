@@ -9,7 +9,7 @@ export interface Network {
   outputBias: number;
 }
 
-/** Counts and lengths enter by their order of magnitude. */
+/** Counts and lengths enter by their order of magnitude. @public for scripts/ */
 export const squash = (value: number): number => (value < 0 ? -Math.log1p(-value) : Math.log1p(value));
 
 /** Takes the signals of a block one by one, then gives the chance that it is main content. */
