@@ -61,6 +61,22 @@ describe('cite', () => {
     expect((await call('evidence', {})).data.verified).toEqual([]);
   });
 
+  it.each([
+    ['There is no evidence that the vaccine causes fever.', 'the vaccine causes fever', false],
+    ['No study has shown the vaccine causes fever.', 'the vaccine causes fever', false],
+    ['The drug did not significantly reduce deaths in adults.', 'reduce deaths in adults', false],
+    ['Нет доказательств того, что вакцина вызывает жар.', 'вакцина вызывает жар', false],
+    ['没有证据表明这种疫苗会导致发烧。', '这种疫苗会导致发烧', false],
+    ['There is no evidence that the vaccine causes fever.', 'no evidence that the vaccine causes fever', true],
+    ['There is no evidence that the new vaccine causes fever.', 'no evidence that … vaccine causes fever', true],
+    ['There is no doubt that the vaccine prevents measles.', 'the vaccine prevents measles', true],
+    ['It is not cheap, but trials show that the vaccine prevents measles.', 'the vaccine prevents measles', true],
+    ['Nobody was hurt and no boat sank in the great storm of 1901.', 'the great storm of 1901', true],
+  ])('weighs the negation in "%s" for "%s"', async (sentence, quote, isVerified) => {
+    const { cite } = await afterReading(page(`<p>${sentence}</p>`));
+    expect((await cite(quote)).content).toMatch(isVerified ? /^VERIFIED/ : /^NOT VERIFIED: .*negation/);
+  });
+
   it('refuses a short quote, an unread page and the reading of another session or user', async () => {
     const { cite, call, at } = await afterReading(LIGHTHOUSE);
     expect((await cite('in 1887')).content).toMatch(/^TOO SHORT/);

@@ -29,6 +29,23 @@ const NEGATION = String.raw`(?<![\p{L}\p{N}])(?:${NEGATING_WORDS})(?![\p{L}\p{N}
 const HAS_NEGATION = new RegExp(NEGATION, 'iu');
 const AFTER_NEGATION = new RegExp(`(?:${NEGATION})[^\\S\\n]?-?$`, 'iu');
 const BEFORE_NEGATION = /^ (?:not|never)\b(?! only)/i;
+const CLAUSE_BREAK = anyOf(
+  'iu',
+  /[.,;:!?]["”’)]*\s|[。，；：！？—]|\s[-–|]\s|\n\n/u,
+  /\s(?:and|but|because|although|though|while|whereas|until|unless|when|after|before|so|и|но|а)\s/u,
+);
+/** A negation that affirms what follows it. */
+const AFFIRMING =
+  /\b(?:no|not|without) (?:an? |any )?(?:only|just|doubt|question|secret|surpris\w+|wonder|deny\w*)\b/gi;
+/** Words that put a claim under the negation before them, as in "no evidence that". */
+const OPENS_CLAIM = anyOf(
+  'iu',
+  /\b(?:that|whether|evidence|proof|true|prove[dns]?|show[ns]?|showed|suggests?|means?|says?|said|think|believes?)\s/u,
+  /\s(?:что|будто|dass)\s|证据|表明|证明|认为/u,
+);
+/** All that may stand between a negation and the words it denies, as in "not significantly" and "none of". */
+const ONLY_QUALIFIERS = /^(?:\s+(?:\w+ly|yet|even|ever|always|longer|be|been|of|an?|the|any))+\s+$/i;
+const MAX_CLAUSE_CHARS = 200;
 /** Letters of scripts that put spaces between words. */
 const SPACED = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}]`;
 const INSIDE_WORD = new RegExp(`^(?:${SPACED}){2}`, 'u');
@@ -66,6 +83,14 @@ function fold(original: string): { text: string; origins: number[] } {
     for (let count = 0; count < folded.length; count++) origins.push(at);
   }
   return { text: characters.join(''), origins };
+}
+
+/** Whether a negation earlier in the clause reaches the words at `start`. */
+function isDenied(page: string, start: number): boolean {
+  const lead = page.slice(Math.max(0, start - MAX_CLAUSE_CHARS), start).replace(/,(?= (?:что|будто|dass) )/g, '');
+  const clause = (lead.split(CLAUSE_BREAK).at(-1) ?? '').replace(AFFIRMING, '');
+  const [, ...negated] = clause.split(HAS_NEGATION);
+  return negated.some((words) => OPENS_CLAIM.test(words)) || ONLY_QUALIFIERS.test(negated.at(-1) ?? '');
 }
 
 /** Why these words, though they are on the page, do not say there what they say alone. */
@@ -148,7 +173,11 @@ export function findQuote(quote: string, page: string, { text, origins } = fold(
       while (chains && (chains[last + 1]?.at(-1)?.end ?? Number.POSITIVE_INFINITY) <= span.start) last++;
       const chain = chains ? chains[last] : [];
       if (!chain) continue;
-      const fault = (chain.length > 0 && omission(page.slice(chain.at(-1)?.end, span.start))) || distortion(page, span);
+      const previous = chain.at(-1);
+      const leftOut = previous
+        ? omission(page.slice(previous.end, span.start))
+        : isDenied(page, span.start) && 'it leaves out a negation earlier in its clause';
+      const fault = leftOut || distortion(page, span);
       if (fault) refusal ??= { fault, closest: clip(sentenceAround(page, span), 600) };
       else found.push([...chain, span]);
     }
