@@ -55,6 +55,16 @@ describe('read', () => {
     expect(content).toMatch(/\[\d+ more characters/);
   });
 
+  it.each([
+    ['The sign on the club door says "Members only", and the bar is members-only too.', false],
+    ['Members only may moor at the east pier.', false],
+    ['This article is for members only.', true],
+    ['Members only', true],
+  ])('tells a paywall from talk of members in "%s"', async (words, isWall) => {
+    const { call, at } = await openSite({ '/': page(`<p>The council met on Monday.</p><p>${words}</p>`) });
+    expect((await call('read', { url: at('/') })).content.includes('PAYWALL')).toBe(isWall);
+  });
+
   it('flags a paywall, paging and text aimed at an AI', async () => {
     const { call, at } = await openSite({
       '/plain': LIGHTHOUSE,

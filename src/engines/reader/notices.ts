@@ -19,7 +19,10 @@ const PAYWALL = anyOf(
   'i',
   /(?:subscribe|sign in|log in|register|sign up)(?: \w+){0,3} to (?:continue|keep|read|unlock|view the (?:full|rest))/,
   /to (?:continue|keep) reading,? (?:\w+ ){0,3}(?:subscribe|sign|log|register)/,
-  /(?:subscribers|members)[ -]only|(?:for|to) (?:paid |paying |our )?subscribers\b/,
+  // Clubs and car parks are for members only too, so the words must be said of the text, or be a label of their own.
+  /\b(?:article|story|post|content|page|video|episode) is (?:\w+ ){0,4}(?:members|subscribers)\b/,
+  /(?:subscribers?|members?)[ -]only (?:article|story|post|content)|(?:^|\n)(?:for )?members[ -]only\W{0,2}(?:\n|$)/,
+  /subscribers[ -]only|(?:for|to) (?:paid |paying |our )?subscribers\b/,
   /already a subscriber|subscription (?:is )?required/,
   /(?:reached|used) (?:\w+ ){1,4}(?:free articles|article limit)|только (?:для )?подписчик/,
   /订阅后|付费阅读/,
