@@ -83,6 +83,15 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
     expect(content).toMatch(/Result: page updated$/);
   });
 
+  it('waits for a click that asks for what the page also polls', async () => {
+    site.add(() => sleep(300, 'Fresh'), '/polled');
+    const page = await open(`<button onclick="load().then(() => ${show})">Go</button><script>
+      const load = () => fetch('/polled', { cache: 'no-store' }); setInterval(load, 150)</script>`);
+    const polls = (): number => site.requests.filter(({ path }) => path === '/polled').length;
+    await expect.poll(polls, { timeout: 10_000 }).toBeGreaterThan(8);
+    expect((await click(page, '"Go"')).content).toContain('Arrived');
+  });
+
   it('returns a usable page whose load never ends', async () => {
     expect((await open('<h1>Usable</h1><img src=/never>')).content).toContain('Usable');
     const endless = site.add(

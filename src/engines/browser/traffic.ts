@@ -44,6 +44,9 @@ const MAX_REPEATS = 3;
 const keyOf = ({ method, url, postData = '' }: Protocol.Network.Request): string =>
   `${method} ${url.slice(0, 300)} ${postData.slice(0, 300)}`.replace(/(?<=[=:?])[\d.]+/g, '');
 
+const callSiteOf = ({ stack }: Protocol.Network.Initiator): string =>
+  (stack?.callFrames ?? []).map((frame) => `${frame.scriptId}:${frame.lineNumber}:${frame.columnNumber}`).join();
+
 export const isFromScript = ({ type }: PageRequest): boolean => type === 'XHR' || type === 'Fetch';
 
 export const hasFailed = ({ status = 0, failure }: PageRequest): boolean => status >= 400 || failure !== undefined;
@@ -65,6 +68,8 @@ export class Traffic {
   private readonly open = new Map<string, PageRequest>();
   /** How often each request was seen when no action was under way. */
   private readonly unprompted = new Map<string, number>();
+  /** The code that made those requests. A Refresh button asks for what a poll does, but from elsewhere. */
+  private readonly pollingSites = new Set<string>();
   private readonly repeats = new Map<string, number>();
 
   constructor(
@@ -96,6 +101,7 @@ export class Traffic {
     }
     this.navigation = undefined;
     this.unprompted.clear();
+    this.pollingSites.clear();
     this.repeats.clear();
   }
 
@@ -143,6 +149,7 @@ export class Traffic {
     request: sent,
     type = 'Other',
     frameId,
+    initiator,
     redirectResponse,
   }: Protocol.Network.RequestWillBeSentEvent): void {
     if (redirectResponse) {
@@ -159,7 +166,7 @@ export class Traffic {
       type,
       isWrite: isWrite({ method }),
       isNavigation: type === 'Document' && frameId === this.mainFrameId,
-      isBackground: type !== 'Document' && this.isPolling(key, isWrite({ method })),
+      isBackground: type !== 'Document' && this.isPolling(key, callSiteOf(initiator), isWrite({ method })),
       isDone: false,
     };
     if (this.open.size < MAX_KEPT || request.isNavigation) this.open.set(requestId, request);
@@ -169,13 +176,15 @@ export class Traffic {
   }
 
   /** Counts a request that starts now, and judges whether it would have come without the action. */
-  private isPolling(key: string, writes: boolean): boolean {
+  private isPolling(key: string, site: string, writes: boolean): boolean {
     const repeats = (this.repeats.get(key) ?? 0) + 1;
     if (this.recorded) this.repeats.set(key, repeats);
     if ((!this.recorded || repeats > MAX_REPEATS) && this.unprompted.size < MAX_KEPT)
       this.unprompted.set(key, (this.unprompted.get(key) ?? 0) + 1);
     const unprompted = this.unprompted.get(key) ?? 0;
-    return this.isInput ? unprompted > MAX_REPEATS && !writes : unprompted > 0;
+    if (this.isInput) return unprompted > MAX_REPEATS && !writes && this.pollingSites.has(site);
+    if (unprompted > 0 && this.pollingSites.size < MAX_KEPT) this.pollingSites.add(site);
+    return unprompted > 0;
   }
 
   private answered(requestId: string, { status, mimeType, headers }: Protocol.Network.Response): void {
