@@ -20,6 +20,8 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
     request: `fetch('/slow').then(() => ${show})`,
     'timer, then request': `setTimeout(() => fetch('/slow').then((r) => r.text()).then(() => ${show}), 100)`,
     'request, then timer': `fetch('/slow').then(() => setTimeout(() => ${show}, 100))`,
+    'scripted animation': `const end = Date.now() + 400; (function draw() { Date.now() > end ? ${show} : requestAnimationFrame(draw) })()`,
+    'long animation': `this.animate({ opacity: [1, 0.5] }, 900).onfinish = () => ${show}`,
     transition: 'f.style.opacity = 1',
     'late navigation': "setTimeout(() => location = '/slow', 100)",
   };

@@ -47,10 +47,10 @@ function watched<Schedule extends typeof setTimeout>(schedule: Schedule): Schedu
   });
 }
 
-function forgetting<Clear extends typeof clearTimeout>(clear: Clear): Clear {
+function forgetting<Clear extends (id: number) => void>(clear: Clear, ids: Set<unknown> = pending): Clear {
   return new Proxy(clear, {
     apply(target, self, args) {
-      pending.delete(args[0]);
+      ids.delete(args[0]);
       return Reflect.apply(target, self, args);
     },
   });
@@ -61,12 +61,41 @@ window.setInterval = watched(setInterval);
 window.clearTimeout = forgetting(clearTimeout);
 window.clearInterval = forgetting(clearInterval);
 
+/** Frames that input asked for, and those that they ask for in turn: an animation drawn by script. */
+const frames = new Set<number>();
+let framesUntil = 0;
+let isInCausedFrame = false;
+
+window.requestAnimationFrame = new Proxy(requestAnimationFrame, {
+  apply(target, self, args) {
+    const [callback] = args;
+    const isFromInput = isWatching && INPUT_EVENT.test(window.event?.type ?? '');
+    if (typeof callback !== 'function' || !(isFromInput || isInCausedFrame)) return Reflect.apply(target, self, args);
+    if (isFromInput) framesUntil = performance.now() + MAX_DELAY_MS;
+    const wrapped = (time: number): void => {
+      isInCausedFrame = frames.delete(id);
+      try {
+        callback(time);
+      } finally {
+        isInCausedFrame = false;
+      }
+    };
+    const id: number = Reflect.apply(target, self, [wrapped]);
+    frames.add(id);
+    return id;
+  },
+});
+window.cancelAnimationFrame = forgetting(cancelAnimationFrame, frames);
+
+const isBusy = (): boolean => pending.size > 0 || (frames.size > 0 && performance.now() < framesUntil);
+
 function reset(watches: boolean): void {
   isWatching = watches;
   pending.clear();
+  frames.clear();
   repeats.clear();
 }
 
 addEventListener(TIMER_EVENTS.begin, () => reset(true));
 addEventListener(TIMER_EVENTS.end, () => reset(false));
-addEventListener(TIMER_EVENTS.ask, (event) => pending.size > 0 && event.preventDefault());
+addEventListener(TIMER_EVENTS.ask, (event) => isBusy() && event.preventDefault());

@@ -3,7 +3,7 @@ import { focusedElement } from './tree.js';
 import { isVisible, visibleText } from './visibility.js';
 
 const MAX_FRAME_MS = 60;
-const MAX_ANIMATION_MS = 700;
+const MAX_ANIMATION_MS = 1000;
 const THIN_PAGE_CHARS = 400;
 const MESSAGES = '[role=alert],[role=status],[aria-live],[class*=toast],[class*=snackbar]';
 const REVEALING = /opacity|visibility|transform|translate|height|width|top|left|right|bottom/i;
