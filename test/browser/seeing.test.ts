@@ -53,6 +53,9 @@ describe.skipIf(lacks('chromium-headless-shell'))('what the model sees', async (
       'height:0;overflow:hidden',
       'position:absolute;clip:rect(0,0,0,0)',
       'color:transparent',
+      'transform:scale(0)',
+      'transform:scaleY(0)',
+      'filter:opacity(0)',
     ];
     const { content } = await open(
       `<p>Shown</p><p style="color:#fff;background:#000">Also shown</p>${hiding.map((style) => `<p style="${style}">Injected</p>`).join('')}`,

@@ -21,9 +21,13 @@ function isFadingIn({ effect, playState }: Animation): boolean {
   return playState === 'running' && Number(ending) > 0 && Number(effect?.getComputedTiming().endTime) <= MAX_FADE_MS;
 }
 
+const FLATTENED = /^matrix\((?:0, 0,|[^,]+, [^,]+, 0, 0,)/;
+
 /** Whether an element that is displayed hides all it holds: transparent, clipped to nothing or moved off the page. */
 export function conceals(element: Element, style: CSSStyleDeclaration): boolean {
   if (style.opacity === '0' && !element.getAnimations().some(isFadingIn)) return true;
+  const isErased = FLATTENED.test(style.transform) || style.filter.includes('opacity(0)');
+  if (isErased && !element.getAnimations().some(({ playState }) => playState === 'running')) return true;
   const { position } = style;
   const isPlaced = position === 'absolute' || position === 'fixed';
   const clips = style.overflowY !== 'visible' && style.display !== 'inline' && style.display !== 'contents';
