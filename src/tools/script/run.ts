@@ -14,7 +14,7 @@ const config = z.strictObject({
     .number()
     .positive()
     .max(3600)
-    .default(5)
+    .default(1.5)
     .describe("The time for a script's own code, without its tool calls."),
 });
 
