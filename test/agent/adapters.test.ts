@@ -77,7 +77,10 @@ test('the Anthropic SDK', async () => {
 test('neither the library nor the command loads the AI SDK before a run', async () => {
   const refuse =
     'export const resolve = (name, context, next) => /^(ai$|@ai-sdk)/.test(name) ? Promise.reject(new Error(name)) : next(name, context)';
-  const hook = `import { register } from 'node:module'; register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(refuse)}`)})`;
+  // The command's cached script loads packages with `require`, which a resolve hook does not see.
+  const refuseRequire = `const load = Module._load;
+    Module._load = (name, ...rest) => { if (/^(ai$|@ai-sdk)/.test(name)) throw new Error(name); return load(name, ...rest); };`;
+  const hook = `import Module, { register } from 'node:module'; ${refuseRequire} register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(refuse)}`)})`;
   const node = (...args: string[]) =>
     spawnCommand(process.execPath, ['--import', `data:text/javascript,${encodeURIComponent(hook)}`, ...args]).ended;
   const config = configFile(
