@@ -3,6 +3,7 @@ import { explain } from '../../core/errors.js';
 import { SHARED } from '../../core/store.js';
 import { soundProgram } from '../../engines/audio/programs.js';
 import { privateFolder } from '../../engines/home.js';
+import { proxyVariables } from '../../engines/net/proxy-variables.js';
 import type { Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print } from '../output.js';
 import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
@@ -35,7 +36,7 @@ async function checkStore({ runtime: { store, vault } }: Toolkit): Promise<strin
 }
 
 function checkProxy(): string {
-  const names = Object.keys(process.env).filter((name) => /^(?:https?|all)_proxy$/i.test(name) && process.env[name]);
+  const names = proxyVariables();
   const broken = names.find((name) => !URL.canParse(process.env[name] ?? ''));
   if (broken) throw new Error(`${broken} is not a URL. Set it to http://HOST:PORT.`);
   return names.length > 0 ? `from ${names.join(', ')}` : 'none';

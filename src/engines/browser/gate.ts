@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, isIPv6, type Socket } from 'node:net';
 import { getProxyForUrl } from 'proxy-from-env';
-import { checkResolved, guardedLookup, type Reach, reachOf } from '../net/address-policy.js';
+import { bareHost, checkResolved, guardedLookup, type Reach, reachOf } from '../net/address-policy.js';
+import { proxyVariables } from '../net/proxy-variables.js';
 import type { Runtime } from '../runtime.js';
 import { ignore } from './cdp.js';
 
@@ -22,7 +23,7 @@ export class Gate {
   private readonly clients = new Set<Socket>();
   private readonly failures = new Map<string, Error>();
   private readonly trusted = new Set<string>();
-  private readonly hasProxy = Object.keys(process.env).some((name) => /^(?:https?|all)_proxy$/i.test(name));
+  private readonly hasProxy = proxyVariables().length > 0;
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -108,7 +109,7 @@ export class Gate {
   }
 
   private async dial(client: Socket, url: URL, port: number, reach: Reach): Promise<Socket> {
-    const host = url.hostname.replace(/^\[|\]$/g, '');
+    const host = bareHost(url);
     const server = connect({ host, port, noDelay: true, lookup: guardedLookup(reach) }).unref();
     client.on('close', () => server.destroy());
     await once(server, 'connect');

@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { explain, ToolError } from '../../core/errors.js';
+import { escapeMarkup } from '../markup.js';
 import { clientOf, clientVariables } from './oauth.js';
 import type { Service } from './services.js';
 
@@ -28,8 +29,6 @@ const STYLE =
   'label,input{display:block;width:100%;margin:.5rem 0}input,button{font:inherit;padding:.4rem .8rem;box-sizing:border-box;border:1px solid #8888;border-radius:6px}' +
   'h1{font-size:1.4rem}button{margin-top:.5rem;border:0;background:#3b5bdb;color:#fff;font-weight:600;cursor:pointer}';
 
-const escaped = (text: string): string => text.replace(/[<>&"']/g, (char) => `&#${char.charCodeAt(0)};`);
-
 const connected = ({ title }: Service): Page => ({
   status: 200,
   title: `${title} is connected`,
@@ -38,16 +37,16 @@ const connected = ({ title }: Service): Page => ({
 
 function formPage(user: string, service: Service, problem?: string): Page {
   const input = (name: string, label: string, type: string): string =>
-    `<label>Enter ${escaped(label)}<input name="${escaped(name)}" type="${type}" autocomplete="off" required></label>`;
+    `<label>Enter ${escapeMarkup(label)}<input name="${escapeMarkup(name)}" type="${type}" autocomplete="off" required></label>`;
   const inputs = Object.entries(service.fields ?? {}).map(([name, field]) => input(name, field.description, 'text'));
   if (!clientOf(service)) inputs.push(input('key', service.key_help ?? 'your API key', 'password'));
   const browserWay =
     service.oauth2 &&
     !clientOf(service) &&
-    `<p><small>To sign in instead, the operator registers an application and sets ${escaped(clientVariables(service).join(' and '))}.</small></p>`;
+    `<p><small>To sign in instead, the operator registers an application and sets ${escapeMarkup(clientVariables(service).join(' and '))}.</small></p>`;
   const html = [
-    problem && `<p role="alert"><strong>${escaped(problem)}</strong></p>`,
-    `<p>Tools called by the Toolrig user <strong>${escaped(user)}</strong> will act on this account.`,
+    problem && `<p role="alert"><strong>${escapeMarkup(problem)}</strong></p>`,
+    `<p>Tools called by the Toolrig user <strong>${escapeMarkup(user)}</strong> will act on this account.`,
     'Go on only if that is you, and you asked for this link yourself.</p>',
     `<form method="post">${inputs.join('')}<button>Connect</button></form>`,
     browserWay,
@@ -75,7 +74,7 @@ export class ConnectPages {
     const [, name, query] = /^\/connect\/([\w-]+)(?:\?(.*))?$/.exec(request.url ?? '') ?? [];
     if (name === undefined) return false;
     const sent = this.pageFor(name, new URLSearchParams(query), request)
-      .catch((error): Page => ({ status: 400, title: 'Not connected', html: `<p>${escaped(explain(error))}</p>` }))
+      .catch((error): Page => ({ status: 400, title: 'Not connected', html: `<p>${escapeMarkup(explain(error))}</p>` }))
       .then((page) => this.send(page, response));
     this.serving.add(sent);
     await sent;
@@ -109,7 +108,7 @@ export class ConnectPages {
   private async send(page: Page, response: ServerResponse): Promise<void> {
     if ('redirect' in page) response.writeHead(303, { ...HEADERS, location: page.redirect }).end();
     else {
-      const title = escaped(page.title);
+      const title = escapeMarkup(page.title);
       const head = `<meta name="viewport" content="width=device-width"><title>${title}</title><style>${STYLE}</style>`;
       response.writeHead(page.status, { ...HEADERS, 'content-type': 'text/html; charset=utf-8' });
       response.end(`<!doctype html><html lang="en">${head}<h1>${title}</h1>${page.html}</html>`);

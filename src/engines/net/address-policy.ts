@@ -68,7 +68,7 @@ function checkAddress(address: string, host: string, reach: Reach): void {
   }
 }
 
-const bareHost = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
+export const bareHost = (url: URL): string => url.hostname.replace(/^\[|\]$/g, '');
 
 /** Judges all that a URL shows by itself. A host name must still be checked when it is resolved. */
 export function reachOf(url: URL, settings: NetworkSettings, trustedOrigin?: string): Reach {

@@ -12,6 +12,7 @@ import type { Engine, Runtime } from '../runtime.js';
 import { BLOCKED, checkResolved, guardedLookup, type Reach, reachOf } from './address-policy.js';
 import { exchange, TransportFailure } from './exchange.js';
 import { type HttpRequest, type HttpResponse, headerOf, isWrite, parseUrl } from './http.js';
+import { proxyVariables } from './proxy-variables.js';
 import { reported } from './report.js';
 import { CHECK_BEFORE_REPEAT, OUTCOME_UNKNOWN, withRetries } from './retry.js';
 
@@ -38,7 +39,7 @@ export class Net {
   interceptor: ((request: HttpRequest, send: () => Promise<HttpResponse>) => Promise<HttpResponse>) | undefined;
   private readonly dispatchers = new Map<string, Dispatcher>();
   // Reading the environment is slow, and it does not change under a running process.
-  private readonly hasProxy = Object.keys(process.env).some((name) => /^(?:https?|all)_proxy$/i.test(name));
+  private readonly hasProxy = proxyVariables().length > 0;
 
   constructor(private readonly runtime: Runtime) {}
 

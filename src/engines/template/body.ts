@@ -1,4 +1,5 @@
 import { stringifyJson, toText } from '../../core/json.js';
+import { escapeMarkup } from '../markup.js';
 import { encodeComponent } from './filters.js';
 import type { Piece } from './slot.js';
 
@@ -35,7 +36,7 @@ function renderXml(pieces: readonly Piece[]): string {
     // Starting a new section before each ">" keeps a value from ending the one it is in.
     else if (isInCdata) text += toText(piece.value).replace(/(?<=^\]?|\]\])>/g, ']]><![CDATA[>');
     else if (/\|\s*(?:e|escape|safe)$/.test(piece.slot.code)) text += toText(piece.value);
-    else text += toText(piece.value).replace(/[<>&"']/g, (char) => `&#${char.charCodeAt(0)};`);
+    else text += escapeMarkup(toText(piece.value));
   }
   return text;
 }

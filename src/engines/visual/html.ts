@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { lazy } from '../../core/lazy.js';
 import type { VisualBlock } from '../../core/result.js';
+import { escapeMarkup } from '../markup.js';
 import { packagePath } from '../package.js';
-import { escapeMarkup } from './svg.js';
 
 const asset = (name: string): Promise<string> => readFile(packagePath('dist/assets', name), 'utf8');
 

@@ -1,5 +1,7 @@
 // The parts that all pictures share, and the pictures that are only text: tables and cards.
+
 import { clip } from '../../core/content.js';
+import { escapeMarkup } from '../markup.js';
 import { plural, shownColumns, type TableBlock } from './blocks.js';
 import { ARROWS, type Card } from './cards.js';
 import { FONT, LIGHT } from './palette.js';
@@ -19,8 +21,6 @@ const MAX_TABLE_WIDTH = 1200;
 const MAX_CARD_LINES = 40;
 /** Above the mean width of a 13-pixel letter, so that a cell of capitals still fits. */
 const CHAR_WIDTH = 7.8;
-
-export const escapeMarkup = (text: string): string => text.replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 
 export function label(text: string, x: number, y: number, attributes = ''): string {
   return `<text x="${x}" y="${y}" ${attributes}>${escapeMarkup(oneLine(text))}</text>`;
