@@ -1,27 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { folderWith } from '../support/files.js';
+import { descendantsOf, isRunning } from '../support/processes.js';
 import { findProgram, lacks } from '../support/programs.js';
 import { connectStdio, openKit, runCli, spawnCommand } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
 import { refOf, startBrowser, startSite } from './site.js';
-
-const childrenOf = (pid: number) =>
-  readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g)?.map(Number) ?? [],
-  );
-
-const descendantsOf = (pid: number): number[] => childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
-
-function isRunning(pid: number) {
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 function program(script: string) {
   const path = join(folderWith({ browser: `#!/bin/sh\n${script}\n` }), 'browser');

@@ -2,6 +2,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configFile, folderWith } from '../support/files.js';
+import { isRunning } from '../support/processes.js';
 import { connectStdio, openKit, runCli } from '../support/toolrig.js';
 
 const node = (script: string) => [process.execPath, '-e', script, '--'];
@@ -18,16 +19,6 @@ const openCommand = async (config: object) => {
 };
 
 const FREE = { command: [...ECHO, 'fixed'] };
-
-function isRunning(pid: number) {
-  try {
-    process.kill(pid, 0);
-    // An orphan that has ended stays in the table until someone waits for it.
-    return !existsSync('/proc') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 describe('bash_tools', () => {
   test('free arguments need approval, and reach the program untouched', async () => {

@@ -1,10 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { configFile, folderWith } from '../support/files.js';
+import { browserOf, descendantsOf, isRunning } from '../support/processes.js';
 import { lacks } from '../support/programs.js';
 import { MODERN, startHttp } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
-import { browserOf, descendantsOf, eventually, IS_SOAK, isRunning, LONG } from './scale.js';
+import { eventually, IS_SOAK, LONG } from './scale.js';
 
 describe.skipIf(process.platform !== 'linux' || lacks('chromium-headless-shell'))(
   'Chromium killed under a server',

@@ -2,9 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { configFile } from '../support/files.js';
+import { memoryMb } from '../support/processes.js';
 import { runCli, startHttp } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
-import { IS_SOAK, memoryMb } from './scale.js';
+import { IS_SOAK } from './scale.js';
 
 const bomb = Buffer.concat(Array(1000).fill(gzipSync(Buffer.alloc(1e6))));
 const { origin } = await startUpstream(async ({ path }, response) => {

@@ -4,10 +4,11 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { Agent, fetch } from 'undici';
 import { describe, expect, test } from 'vitest';
 import { configFile, folderWith } from '../support/files.js';
+import { browserOf, descendantsOf, isRunning, memoryMb, openFiles } from '../support/processes.js';
 import { lacks } from '../support/programs.js';
 import { startHttp } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
-import { browserOf, descendantsOf, eventually, IS_SOAK, isRunning, LONG, memoryMb, openFiles } from './scale.js';
+import { eventually, IS_SOAK, LONG } from './scale.js';
 
 const SESSIONS = IS_SOAK ? 200 : 20;
 const BROWSING_SESSIONS = IS_SOAK ? 4 : 1;
