@@ -1,14 +1,17 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { coerce, withLinkedReferences, withoutBigInts } from './coerce.js';
+import { coerce, withDoubles, withLinkedReferences, withRoundedDecimals } from './coerce.js';
 import { clip } from './content.js';
 import { messageOf, ToolError } from './errors.js';
-import { checkDepth, isRecord, stringifyJson } from './json.js';
+import { checkDepth, ExactNumber, isRecord, stringifyJson } from './json.js';
 import { lazy } from './lazy.js';
 import { suggest } from './suggest.js';
 import { withRegexLimit } from './time-limit.js';
 import type { ArgumentAliases, Arguments, JsonSchema, Tool } from './tool.js';
 
 const MAX_REPORTED = 5;
+const MAX_CHOICES_SHOWN = 6;
+
+type Reading = Pick<Tool, 'ignoredArguments' | 'argumentAliases' | 'exactDecimals'>;
 
 const loadAjv = lazy(async () => (await import('ajv/dist/2020.js')).default.default);
 
@@ -18,6 +21,7 @@ async function compileSchema(schema: JsonSchema): Promise<ValidateFunction> {
   // One small instance a schema is freed with its tool. Leaving out the meta-schema saves most of the first call's time.
   const ajv = new Ajv({
     strict: false,
+    strictNumbers: true,
     allErrors: true,
     useDefaults: true,
     meta: false,
@@ -25,7 +29,7 @@ async function compileSchema(schema: JsonSchema): Promise<ValidateFunction> {
     validateFormats: false,
     logger: false,
   });
-  return ajv.compile(withoutBigInts(schema) as object);
+  return ajv.compile(withDoubles(schema) as object);
 }
 
 function describeError(error: ErrorObject, { properties }: JsonSchema): string {
@@ -38,9 +42,23 @@ function describeError(error: ErrorObject, { properties }: JsonSchema): string {
   return `${path} must be one of ${clip(stringifyJson(error.params.allowedValues), 400)}${meaning ? ` (${clip(meaning, 200)})` : ''}`;
 }
 
+function typeText(schema: JsonSchema): string {
+  if (!isRecord(schema)) return 'any';
+  const { type, items } = schema;
+  const choices = 'const' in schema ? [schema.const] : schema.enum;
+  const branches = schema.anyOf ?? schema.oneOf;
+  if (choices) {
+    const shown = choices.slice(0, MAX_CHOICES_SHOWN).map(stringifyJson).join('|');
+    return choices.length > MAX_CHOICES_SHOWN ? `${shown}|…` : shown;
+  }
+  if (type === 'array' && typeof items?.type === 'string') return `${items.type}[]`;
+  if (!type && Array.isArray(branches)) return [...new Set(branches.map(typeText))].join('|');
+  return [type ?? 'any'].flat().join('|');
+}
+
 function signature({ properties = {}, required = [] }: JsonSchema): string {
-  const describe = ([name, { type }]: [string, JsonSchema]): string =>
-    `${name}${required.includes(name) ? '' : '?'}: ${[type ?? 'any'].flat().join('|')}`;
+  const describe = ([name, schema]: [string, JsonSchema]): string =>
+    `${name}${required.includes(name) ? '' : '?'}: ${typeText(schema)}`;
   return `Call again with {${clip(Object.entries(properties).map(describe).join(', '), 600)}}.`;
 }
 
@@ -76,8 +94,9 @@ function respelled(value: unknown, { properties, items }: JsonSchema, aliases: A
 
 function refuseRoundedIntegers(args: Arguments, { properties }: JsonSchema): void {
   for (const [name, value] of Object.entries(args)) {
-    if (typeof value !== 'number' || Number.isSafeInteger(value) || properties?.[name]?.type !== 'integer') continue;
-    if (Number.isInteger(value))
+    if (properties?.[name]?.type !== 'integer') continue;
+    if (value instanceof ExactNumber) throw invalid(`${name} must be an integer.`, 'Send its digits alone.');
+    if (Number.isInteger(value) && !Number.isSafeInteger(value))
       throw invalid(`${name} is too large to be exact as a number.`, 'Send its digits as a string.');
   }
 }
@@ -105,10 +124,7 @@ export class ArgumentReader {
     }
   }
 
-  read(
-    given: unknown,
-    { ignoredArguments, argumentAliases }: Pick<Tool, 'ignoredArguments' | 'argumentAliases'> = {},
-  ): Arguments {
+  read(given: unknown, { ignoredArguments, argumentAliases, exactDecimals }: Reading = {}): Arguments {
     try {
       checkDepth(given);
     } catch (error) {
@@ -120,8 +136,10 @@ export class ArgumentReader {
     dropOrRefuseUnknown(args, this.schema);
     refuseRoundedIntegers(args, this.schema);
 
-    const checked = withoutBigInts(args) as Arguments;
-    const isValid = this.hasPatterns ? withRegexLimit(() => this.validate(checked)) : this.validate(checked);
+    const checked = withDoubles(args) as Arguments;
+    const isValid = this.hasPatterns
+      ? withRegexLimit(() => this.validate(checked), JSON.stringify(checked).length)
+      : this.validate(checked);
     if (!isValid) {
       const problems = [...new Set(this.validate.errors?.map((error) => describeError(error, this.schema)))].slice(
         0,
@@ -129,7 +147,8 @@ export class ArgumentReader {
       );
       throw invalid(`${problems.join('; ')}.`, signature(this.schema));
     }
-    return checked === args ? args : (withDefaultsOf(checked, args) as Arguments);
+    if (checked === args) return args;
+    return withDefaultsOf(checked, exactDecimals ? args : withRoundedDecimals(args)) as Arguments;
   }
 }
 

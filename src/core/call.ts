@@ -18,6 +18,8 @@ export interface Caller {
   onRequest?: RequestListener;
   /** Work that would take longer returns what it has and a handle. */
   answerWithinMs?: number;
+  /** Set where a model calls through a client that may drop `_continue`. A plain repeat of a cut call then reads on. */
+  mayDropArguments?: boolean;
   /** Tools for which this is false do not exist for the caller. */
   permits?(tool: Tool): boolean;
   /** Asks for approval beyond what the tool itself does. */
@@ -38,6 +40,8 @@ export class Call implements ToolContext {
   readPartial: (() => Content) | undefined;
   /** Results of nested calls, which have been through the pipeline and must not be fenced or cut again. */
   finished: WeakSet<object> | undefined;
+  /** Whether the tool has been started on a call that writes. */
+  mayHaveWritten = false;
   readonly depth: number;
 
   constructor(

@@ -1,3 +1,4 @@
+import { isSafeNumber } from 'lossless-json';
 import { ExactNumber, isRecord, mapLeaves, parseExactJson, stringifyJson } from './json.js';
 import type { JsonSchema } from './tool.js';
 
@@ -36,9 +37,13 @@ function parsedOr(text: string): unknown {
   }
 }
 
-function numberFrom(text: string): number | bigint {
+/** A `bigint` or an `ExactNumber` where a double would lose digits. */
+function numberFrom(text: string): number | bigint | ExactNumber {
   const value = Number(text);
-  return INTEGER.test(text) && !Number.isSafeInteger(value) ? BigInt(text) : value;
+  if (INTEGER.test(text)) return Number.isSafeInteger(value) ? value : BigInt(text);
+  const [, minus, whole, fraction, exponent = ''] = /^(?:\+|(-))?0*(\d*)\.?(\d*)(.*)$/.exec(text) ?? [];
+  const json = `${minus ?? ''}${whole || '0'}${fraction ? `.${fraction}` : ''}${exponent}`;
+  return isSafeNumber(json) ? value : new ExactNumber(json);
 }
 
 function fromString(text: string, types: string[]): unknown {
@@ -118,7 +123,11 @@ export function withLinkedReferences(root: JsonSchema): JsonSchema {
   return copy;
 }
 
-/** The validator knows no `bigint`, so it is shown the nearest number. */
-export function withoutBigInts(value: unknown): unknown {
-  return mapLeaves(value, (leaf) => (typeof leaf === 'bigint' ? Number(leaf) : leaf));
+/** The validator knows only doubles, so it is shown the nearest. */
+export function withDoubles(value: unknown): unknown {
+  return mapLeaves(value, (leaf) => (typeof leaf === 'bigint' || leaf instanceof ExactNumber ? Number(leaf) : leaf));
+}
+
+export function withRoundedDecimals(value: unknown): unknown {
+  return mapLeaves(value, (leaf) => (leaf instanceof ExactNumber ? Number(leaf) : leaf));
 }

@@ -3,13 +3,15 @@ import { ArgumentReader } from './arguments.js';
 import { Questions, type Sealer } from './asking.js';
 import { Call, type Caller } from './call.js';
 import { clip, lengthOf, renderContent } from './content.js';
-import { CONTINUE, Continuations } from './continuation.js';
+import { ANEW, CONTINUE, passesContinue } from './continuation.js';
 import { Deadline } from './deadline.js';
 import { EarlierResults } from './earlier-results.js';
 import { ToolError } from './errors.js';
+import { jobs } from './jobs.js';
 import { isRecord, stringifyJson } from './json.js';
 import { outputOfError, resultOf, segmentsOf } from './outcome.js';
-import { Quota, type QuotaLimits } from './quota.js';
+import { Pages, type RepeatableCall } from './pages.js';
+import type { Quota } from './quota.js';
 import type { ToolResult } from './result.js';
 import { isSecretName } from './secret-names.js';
 import { REDACTED } from './secrets.js';
@@ -27,7 +29,7 @@ export interface Catalog {
   loadErrors: ReadonlyMap<string, string>;
   /** Whether any tool reads earlier results, which are then stored as well as kept in memory. */
   storesResults: boolean;
-  limits: QuotaLimits & { max_result_chars: number; timeout_secs: number };
+  limits: { max_result_chars: number; timeout_secs: number };
 }
 
 interface Nesting {
@@ -41,8 +43,7 @@ const MAX_LOGGED_CHARS = 2000;
 export class Pipeline {
   readonly questions: Questions;
   readonly earlier: EarlierResults;
-  private readonly continuations: Continuations;
-  private readonly quota: Quota;
+  private readonly pages: Pages;
   private readonly readers = new WeakMap<JsonSchema, ArgumentReader>();
   private readonly running = new Set<Deadline>();
 
@@ -50,12 +51,12 @@ export class Pipeline {
     public catalog: Catalog,
     private readonly store: Store,
     sealer: Sealer,
+    private readonly quota: Quota,
     private readonly onCall?: (call: CallRecord) => void,
   ) {
     this.questions = new Questions(store, sealer);
     this.earlier = new EarlierResults(store);
-    this.continuations = new Continuations(store);
-    this.quota = new Quota(store);
+    this.pages = new Pages(store);
   }
 
   get runningCalls(): number {
@@ -66,28 +67,41 @@ export class Pipeline {
     return permits ? this.catalog.tools.filter(permits) : this.catalog.tools;
   }
 
-  async call(name: string, given: unknown, caller: Caller, nesting: Nesting = {}): Promise<ToolResult> {
-    const { session, answerWithinMs = Number.POSITIVE_INFINITY } = caller;
+  async call(name: string, given: unknown, from: Caller, { parent, whole }: Nesting = {}): Promise<ToolResult> {
+    const { session, answerWithinMs = Number.POSITIVE_INFINITY } = from;
     const startedAt = performance.now();
-    let tool: Tool | undefined;
     try {
-      tool = this.find(name, caller);
-      const maxChars = nesting.whole
-        ? Number.POSITIVE_INFINITY
-        : (tool.maxResultChars ?? this.catalog.limits.max_result_chars);
+      const tool = this.find(name, from);
       const handle = isRecord(given) ? given[CONTINUE] : undefined;
-      if (handle) return await this.continuations.resume(String(handle), session, answerWithinMs, maxChars);
+      const route = parent ? `${parent.tool.name} ${name}` : name;
+      if (handle) session.use(passesContinue).add(route);
+      if (handle && handle !== ANEW)
+        return await (session.use(jobs).resume(String(handle), answerWithinMs) ??
+          this.pages.read(String(handle), session));
+      const isRepeatMeant = from.mayDropArguments && (whole || session.use(passesContinue).has(route));
+      const caller = isRepeatMeant ? { ...from, mayDropArguments: false } : from;
 
       const schema = tool.enforcedSchema ?? tool.inputSchema;
       const reader = this.readers.get(schema) ?? (await this.compileReader(schema));
-      const args = reader.read(given, tool);
-      const begun = this.continuations.handleOf(session, name, args);
-      if (begun) return await this.continuations.resume(begun, session, answerWithinMs, maxChars);
-      const call = this.begin(tool, args, caller, nesting.parent);
+      const args = reader.read(handle ? { ...(given as object), [CONTINUE]: undefined } : given, tool);
+      const earlier =
+        session.use(jobs).rejoin(name, args, answerWithinMs) ??
+        (caller.mayDropArguments && this.pages.insteadOfRepeat(session, name, args));
+      if (earlier) return await earlier;
+
+      const maxChars = whole ? Number.POSITIVE_INFINITY : (tool.maxResultChars ?? this.catalog.limits.max_result_chars);
+      const call = this.begin(tool, args, caller, parent);
       const result = this.execute(call, maxChars, startedAt);
       if (call.deadline.budgetMs <= answerWithinMs) return await result;
-      const job = { tool: name, args, result, partial: () => call.readPartial?.(), cancel: call.deadline.cancel };
-      return await this.continuations.await(job, answerWithinMs, session, maxChars);
+      const job = {
+        tool: name,
+        args,
+        maxChars,
+        result,
+        partial: () => call.readPartial?.(),
+        cancel: call.deadline.cancel,
+      };
+      return await session.use(jobs).await(job, answerWithinMs);
     } catch (error) {
       const result = await this.present(outputOfError(error), session, this.catalog.limits.max_result_chars);
       this.record(clip(String(name), 100), '', result, session, startedAt);
@@ -130,9 +144,11 @@ export class Pipeline {
     let result: ToolResult;
     try {
       const output = await this.runGuarded(call);
-      result = call.finished?.has(output) ? (output as ToolResult) : await this.present(output, session, maxChars);
+      result = call.finished?.has(output)
+        ? (output as ToolResult)
+        : await this.present(output, session, maxChars, call);
     } catch (error) {
-      result = await this.present(outputOfError(error), session, maxChars);
+      result = await this.present(outputOfError(error), session, maxChars, call);
     }
     session.release();
     if (result.success && result.data !== undefined)
@@ -148,27 +164,25 @@ export class Pipeline {
     if (caller.signal?.aborted) deadline.cancel();
     caller.signal?.addEventListener('abort', deadline.cancel);
     this.running.add(deadline);
-    const { calls_per_minute: rate, concurrent_calls: concurrency } = this.catalog.limits;
-    let mayHaveWritten = false;
     let leave: (() => void) | undefined;
     try {
       // A nested call is part of one that is counted as running already.
-      if (concurrency && !parent) leave = this.quota.enter(call.user, concurrency);
+      if (!parent) leave = this.quota.enter(call.user);
       return await deadline.race(async () => {
         if (call.isTooDeep)
           throw new ToolError('too_deep', 'Tools call each other too deeply.', 'Call the innermost tool directly.');
         if (tool.prepare) await tool.prepare(call);
         const effect = tool.effectOf?.(args) ?? tool.effect;
         const need = stricter(approvalNeed(tool, effect, parent !== undefined), caller.demandsApproval?.(tool, effect));
-        if (rate) await this.quota.spend(call.user, rate);
+        if (this.quota.hasRate) await this.quota.spend(call.user);
         if (need) await requireApproval(need, { tool, args, context: call }, this.store);
         deadline.throwIfStopped();
-        mayHaveWritten = effect !== 'read';
+        call.mayHaveWritten = effect !== 'read';
         const output = await tool.run(args, call);
         return typeof output === 'string' ? { content: output } : (output ?? {});
       });
     } catch (error) {
-      return outputOfError(error, mayHaveWritten);
+      return outputOfError(error, call.mayHaveWritten);
     } finally {
       deadline.dispose();
       this.running.delete(deadline);
@@ -179,11 +193,11 @@ export class Pipeline {
   }
 
   /** Redacts before it cuts, so that no secret is split across pages. */
-  private async present(output: ToolOutput, session: Session, maxChars: number): Promise<ToolResult> {
+  private async present(output: ToolOutput, session: Session, maxChars: number, call?: Call): Promise<ToolResult> {
     const segments = segmentsOf(output, session.secrets);
     const content =
       lengthOf(segments) > maxChars
-        ? await this.continuations.cut(segments, maxChars, session)
+        ? await this.pages.cut(segments, maxChars, session, call && repeatable(call))
         : renderContent(segments);
     return resultOf(output, content, session.secrets);
   }
@@ -204,6 +218,9 @@ export class Pipeline {
     this.onCall?.(call);
   }
 }
+
+const repeatable = ({ caller, tool, args, mayHaveWritten }: Call): RepeatableCall | undefined =>
+  caller.mayDropArguments ? { tool: tool.name, args, isWrite: mayHaveWritten } : undefined;
 
 const privateNames = new WeakMap<Tool, string[]>();
 

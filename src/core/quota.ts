@@ -1,9 +1,9 @@
 import { ToolError } from './errors.js';
 import type { Store } from './store.js';
 
-export interface QuotaLimits {
-  calls_per_minute?: number;
-  concurrent_calls?: number;
+interface LimitedAgent {
+  name: string;
+  limits: { calls_per_minute?: number; concurrent_calls?: number };
 }
 
 /** Calls of one user that this process may still admit in one minute of the clock. */
@@ -23,10 +23,21 @@ export class Quota {
   private readonly leases = new Map<string, Lease>();
   private minute = 0;
 
-  constructor(private readonly store: Store) {}
+  /** @param parent The quota of the agent that delegates to this one. A call counts against both rates. */
+  constructor(
+    private readonly store: Store,
+    private readonly agent: () => LimitedAgent,
+    private readonly parent?: Quota,
+  ) {}
+
+  get hasRate(): boolean {
+    return this.agent().limits.calls_per_minute !== undefined || (this.parent?.hasRate ?? false);
+  }
 
   /** Counts a call as running, and returns the function that ends it. */
-  enter(user: string, limit: number): () => void {
+  enter(user: string): (() => void) | undefined {
+    const limit = this.agent().limits.concurrent_calls;
+    if (limit === undefined) return undefined;
     const running = this.running.get(user) ?? 0;
     if (running >= limit)
       throw new ToolError(
@@ -35,11 +46,21 @@ export class Quota {
         'Wait for one to end.',
       );
     this.running.set(user, running + 1);
-    return () => void this.running.set(user, (this.running.get(user) ?? 1) - 1);
+    return () => {
+      const left = (this.running.get(user) ?? 1) - 1;
+      if (left > 0) this.running.set(user, left);
+      else this.running.delete(user);
+    };
   }
 
   /** Takes one call from the user's rate, or throws. */
-  async spend(user: string, limit: number): Promise<void> {
+  async spend(user: string): Promise<void> {
+    const limit = this.agent().limits.calls_per_minute;
+    if (limit !== undefined) await this.spendOwn(user, limit);
+    await this.parent?.spend(user);
+  }
+
+  private async spendOwn(user: string, limit: number): Promise<void> {
     for (;;) {
       const lease = this.leaseOf(user);
       if (lease.left > 0) return void lease.left--;
@@ -73,7 +94,8 @@ export class Quota {
       granted = Math.max(0, Math.min(Math.ceil(limit * LEASE_SHARE), limit - used));
       return used + granted;
     };
-    await this.store.collection<number>({ user }, 'rate').update(String(this.minute), take, { ttlMs: 2 * MINUTE_MS });
+    const key = JSON.stringify([this.minute, this.agent().name, this.parent !== undefined]);
+    await this.store.collection<number>({ user }, 'rate').update(key, take, { ttlMs: 2 * MINUTE_MS });
     lease.left += granted;
     lease.isExhausted = granted === 0;
   }

@@ -1,12 +1,21 @@
 import { memoized } from './memoized.js';
 
-const SECRET_WORD =
-  /(?:^|_)(?:\w*(?:key|token|secret|password|passwd)|pass|passphrase|pwd|auth|authorization|credentials?|cookie|session|signature|pat|dsn|webhook|bearer|jwt)(?:_|$)/;
+const anyOf = (...lines: string[]): string => `(?:${lines.join(' ').replaceAll(' ', '|')})`;
+
+/** These also count at the end of a longer word, as in `apikey`. */
+const SECRET_ENDING = anyOf('key token secret password passwd');
+const SECRET_TERM = anyOf(
+  'pass passphrase pwd auth authorization credentials? cookie session signature pat dsn webhook bearer jwt',
+);
+const SECRET_WORD = new RegExp(`(?:^|_)(?:\\w*${SECRET_ENDING}|${SECRET_TERM})(?:_|$)`);
 const HARMLESS_NAME =
   /(?:page|next|idempotency|sort|project|max)_?(?:token|key)|(?:^|_)(?:issue|space)_key$|_(?:url|uri|host|endpoint|type|scheme|method)$|^key$/;
 /** Who or where, rather than a proof of it. Such values come back in ordinary results. */
-const IDENTITY_NAME =
-  /(?:^|_)(?:user|username|login|email|name|account|tenant|org|organization|workspace|team|project|repo|owner|shop|store|database|channel|folder|region|domain|subdomain|model|env|environment|locale|lang|language|country|currency|version)(?:_id)?$/;
+const IDENTITY_TERM = anyOf(
+  'user username login email name account tenant org organization workspace team project repo owner shop store',
+  'database channel folder region domain subdomain model env environment locale lang language country currency version',
+);
+const IDENTITY_NAME = new RegExp(`(?:^|_)${IDENTITY_TERM}(?:_id)?$`);
 const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/=.:~-]{20,}$/i;
 const LOOKS_LIKE_ADDRESS = /:\/\/|\.[a-z]+(?::\d+)?$/;
 

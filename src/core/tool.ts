@@ -110,6 +110,8 @@ export interface Tool<Args = Arguments> {
   readsEarlierResults?: boolean;
   /** Works on an open page, which `toolrig call` keeps in a background server: this tool `starts` one, or `joins` one that is running. */
   resident?: 'starts' | 'joins';
+  /** Takes a decimal argument with more digits than a double holds as an `ExactNumber`. Other tools get the nearest double. */
+  exactDecimals?: boolean;
   /** Arguments whose values stay out of the call log. */
   privateArguments?: readonly string[];
   /** Arguments that are dropped, where an unknown one would be refused. */

@@ -139,11 +139,12 @@ export class McpServers {
         permits,
         signal,
         onAsk,
+        mayDropArguments: true,
         answerWithinMs: ANSWER_WITHIN_MS,
       });
     }
     const reporter = new ProgressReporter(contextNow);
-    const options = { user, session, permits, signal, onAsk, onProgress: reporter.report };
+    const options = { user, session, permits, signal, onAsk, mayDropArguments: true, onProgress: reporter.report };
     return this.kit.call(params.name, params.arguments, options).finally(() => reporter.stop());
   }
 }

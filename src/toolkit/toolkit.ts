@@ -5,6 +5,7 @@ import { explain, ToolError } from '../core/errors.js';
 import { lazy } from '../core/lazy.js';
 import { outputOfError, resultOf } from '../core/outcome.js';
 import { Pipeline } from '../core/pipeline.js';
+import { Quota } from '../core/quota.js';
 import type { ToolResult } from '../core/result.js';
 import { type Session, Sessions } from '../core/session.js';
 import type { CallRecord } from '../core/store.js';
@@ -12,7 +13,7 @@ import type { JsonSchema, Tool } from '../core/tool.js';
 import { isPermitted, matchesNoTool } from '../engines/access/rules.js';
 import { applySubmitGate } from '../engines/forms/gate.js';
 import { resolveHome } from '../engines/home.js';
-import { Runtime } from '../engines/runtime.js';
+import { type Engine, Runtime } from '../engines/runtime.js';
 import type { Settings } from '../engines/settings.js';
 import type { ConfigSource } from './agent-source.js';
 import { catalogOf, type Extensions, keepLastGood, type Loaded, type LoadFailure, loadConfig } from './load.js';
@@ -65,6 +66,8 @@ export const osUser = lazy((): string => {
   }
 });
 
+const quota: Engine<Quota> = (runtime) => new Quota(runtime.store, () => runtime.settings, runtime.parent?.use(quota));
+
 function checkedIdentity(what: string, id: string): string {
   if (typeof id === 'string' && id !== '' && id.length <= MAX_IDENTITY_CHARS && !/[\p{Cc}\p{Cs}]/u.test(id)) return id;
   throw new ToolError(
@@ -92,7 +95,8 @@ export class Toolkit {
   ) {
     this.runtime = loaded.runtime;
     this.sessions = new Sessions(this.runtime.secrets);
-    this.pipeline = new Pipeline(catalogOf(loaded), this.runtime.store, this.runtime.vault, options.onCall);
+    const { store, vault } = this.runtime;
+    this.pipeline = new Pipeline(catalogOf(loaded), store, vault, this.runtime.use(quota), options.onCall);
     this.watcher = options.watch ? new ConfigWatcher(() => void this.reload()) : undefined;
     this.runtime.requestReload = () => void this.reload();
     applySubmitGate(this.runtime);
@@ -160,26 +164,19 @@ export class Toolkit {
 
   /** Never rejects: a failure is a result. */
   call(name: string, args: unknown = {}, options: CallOptions = {}): Promise<ToolResult> {
-    const {
-      signal,
-      onAsk = this.options.onAsk,
-      onProgress,
-      onRequest,
-      answerWithinMs,
-      demandsApproval,
-      carried,
-    } = options;
     try {
+      // Key by key, so that every caller has one shape: a spread is slow here.
       return this.pipeline.call(name, args, {
         session: this.session(options),
-        signal,
-        onAsk,
-        onProgress,
-        onRequest,
-        answerWithinMs,
         permits: this.permitsOf(options),
-        demandsApproval,
-        carried,
+        onAsk: options.onAsk ?? this.options.onAsk,
+        signal: options.signal,
+        onProgress: options.onProgress,
+        onRequest: options.onRequest,
+        answerWithinMs: options.answerWithinMs,
+        mayDropArguments: options.mayDropArguments,
+        demandsApproval: options.demandsApproval,
+        carried: options.carried,
         intercept: options.intercept,
       });
     } catch (error) {

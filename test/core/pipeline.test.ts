@@ -50,9 +50,24 @@ describe('arguments', async () => {
     expect((await kit.call('echo', Object.freeze(given))).data).toEqual(expected);
   });
 
+  test('a tool that asks for it gets every digit of a decimal', async () => {
+    const inputSchema = { type: 'object', properties: { amounts: { type: 'array', items: { type: 'number' } } } };
+    const show: Tool['run'] = ({ amounts }) => (amounts as unknown[]).join(' ');
+    const both = await open([
+      tool('exact', show, { inputSchema, exactDecimals: true }),
+      tool('near', show, { inputSchema }),
+    ]);
+    const args = { amounts: ['+012345678901234567.89', '-.1000000000000000000001', '2.50'] };
+    expect((await both.call('exact', args)).content).toBe('12345678901234567.89 -0.1000000000000000000001 2.5');
+    expect((await both.call('near', args)).content).toBe('12345678901234568 -0.1 2.5');
+  });
+
   test.each([
     [{}, 'id is required. Call again with {id: integer, name?: string'],
     [{ id: 1.5, order: 'up' }, 'id must be integer; order must be one of ["asc","desc"]'],
+    [{}, 'tags?: number[], filter?: object, order?: "asc"|"desc"}'],
+    [{ id: '1.00000000000000000001' }, 'id must be an integer'],
+    [{ id: 1, tags: ['1e999'] }, 'must be number'],
     [{ id: 1, nmae: 'x' }, 'Unknown argument "nmae". Did you mean "name"?'],
     [{ id: 2 ** 60 }, 'Send its digits as a string'],
     [[1], 'must be a JSON object'],
@@ -117,6 +132,49 @@ describe('results', () => {
     );
   });
 
+  describe('a plain repeat from a client that drops `_continue`', () => {
+    const options = { mayDropArguments: true };
+    async function long(effect: Tool['effect']) {
+      const state = { runs: 0, text: ['a', 'b', 'c'].map((letter) => letter.repeat(200)).join('') };
+      const run = () => ({ content: state.text, data: ++state.runs });
+      const via = tool('via', (args, { call }) => call('long', args));
+      const kit = await open(
+        [tool('long', run, { effect, approval: 'never' }), via],
+        {},
+        { limits: { max_result_chars: 400 } },
+      );
+      return { state, kit, call: (args = {}, name = 'long') => kit.call(name, args, options) };
+    }
+
+    test.each(['long', 'via'])('of %s reads on, and writes again only after the last page', async (name) => {
+      const { state, call } = await long('write');
+      expect((await call({}, name)).content).toMatch(/^a{200}\n/);
+      expect(await call({}, name)).toMatchObject({
+        error: { code: 'not_repeated' },
+        content: expect.stringMatching(/\nb{200}\n/),
+      });
+      expect((await call({}, name)).content).toMatch(/\nc{200}$/);
+      expect(state.runs).toBe(1);
+      expect((await call({}, name)).data).toBe(2);
+    });
+
+    test('is meant by a program, and by a client that has passed `_continue` once', async () => {
+      const { kit, call } = await long('write');
+      await call();
+      expect((await kit.call('long')).data).toBe(2);
+      expect((await call({ _continue: 'new' })).data).toBe(3);
+      expect((await call()).data).toBe(4);
+    });
+
+    test('of a read gets the next page only while the result is unchanged', async () => {
+      const { state, call } = await long('read');
+      await call();
+      expect((await call()).content).toMatch(/unchanged.*\nb{200}\n/);
+      state.text = state.text.toUpperCase();
+      expect((await call()).content).toMatch(/^A{200}\n/);
+    });
+  });
+
   test('secrets reach no result and no log', async () => {
     const inputSchema = { type: 'object', properties: { text: { type: 'string' }, password: { type: 'string' } } };
     const kit = await open([
@@ -134,6 +192,16 @@ describe('results', () => {
       arguments: '{"text":"a [redacted] [redacted]","password":"[redacted]"}',
     });
   });
+});
+
+test("a sub-agent's calls count against the rate of the agent above it", async () => {
+  const tools = [tool('ping', () => 'Pong.')];
+  const parent = await open(tools, {}, { limits: { calls_per_minute: 2 } });
+  const child = await open(tools, { parent: parent.runtime });
+  const now = vi.spyOn(Date, 'now').mockReturnValue(Date.now());
+  const results = [await child.call('ping'), await parent.call('ping'), await child.call('ping')];
+  now.mockRestore();
+  expect(results.map(({ error }) => error?.code)).toEqual([undefined, undefined, 'rate_limited']);
 });
 
 describe('time', () => {
@@ -166,8 +234,12 @@ describe('time', () => {
       content: expect.stringContaining('Half done'),
     });
     expect((await kit.call('slow', {}, { answerWithinMs: 20 })).metadata).toEqual(early.metadata);
+    const [one, other] = [kit.call('slow'), kit.call('slow')];
     finish('All done');
-    expect((await kit.call('slow', { _continue: early.metadata?.handle })).content).toBe('All done');
+    expect([(await one).content, (await other).content]).toEqual(['All done', 'All done']);
+    const again = await kit.call('slow', {}, { answerWithinMs: 20 });
+    finish('Done again');
+    expect((await kit.call('slow', { _continue: again.metadata?.handle })).content).toBe('Done again');
   });
 });
 

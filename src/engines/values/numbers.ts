@@ -7,8 +7,12 @@ const NUMBER = new RegExp(
   String.raw`(?:\d{1,3}(?:[${SPACES}]\d{3}(?!\d))+|\d+|(?<![\p{L}.])(?=\.\d))(?:[.,]\d+)*(?:e[+-]?\d+)?`,
   'giu',
 );
-const MAGNITUDE =
-  /^(?:[kKMB]|\s*(?:k|[bm]n|mln|[mM](?:io|rd)|[tT]housand|(?:[mMbB]|[tT]r)illi\p{L}+|[lL]akhs?|[cC]rores?|(?:тыс|миллион|миллиард)\p{L}*|млн|млрд))(?!\p{L})|^\s*[万亿]/u;
+const MAGNITUDE_WORDS = [
+  String.raw`k|[bm]n|mln|[mM](?:io|rd)|[tT]housand|(?:[mMbB]|[tT]r)illi\p{L}+`,
+  '[lL]akhs?|[cC]rores?',
+  String.raw`(?:тыс|миллион|миллиард)\p{L}*|млн|млрд`,
+].join('|');
+const MAGNITUDE = new RegExp(String.raw`^(?:[kKMB]|\s*(?:${MAGNITUDE_WORDS}))(?!\p{L})|^\s*[万亿]`, 'u');
 const NO_CENTS = /^\d{1,3}\.\d{3},[-–]/;
 const MINUS_BEFORE = /(?<![\p{L}\p{N}])[-−–](?:\s*\p{Sc}\s*)?$/u;
 
