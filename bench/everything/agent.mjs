@@ -24,9 +24,6 @@ const finding = (name) => (scale) => ({
   expect: `tool_${20 * scale}`,
 });
 
-/** Only the library has a person at hand. */
-const ASKS = { without: ['stdio', 'HTTP', 'CLI'] };
-
 export const AGENT_CASES = {
   tool_search: finding('tool_search'),
   search_tools: finding('search_tools'),
@@ -43,15 +40,16 @@ export const AGENT_CASES = {
   }),
   ask_user: (scale) => ({
     ...builtIn('ask_user'),
-    ...ASKS,
     args: { question: 'Which one?', context: prose(scale) },
-    answer: { approved: true, values: { answer: 'The second' } },
+    answer: { answer: 'The second' },
+    prompt: 'Answer',
     expect: 'The second',
   }),
   human_review: (scale) => ({
     ...builtIn('human_review'),
-    ...ASKS,
     args: { summary: 'Send it.', preview: prose(scale) },
+    answer: {},
+    prompt: '[y/N]',
     expect: 'pproved',
   }),
   'delegate, report_to_parent': (scale, { origin }) => {

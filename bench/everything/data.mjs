@@ -5,7 +5,7 @@ const sales = (count) => ({ files: () => ({ 'sales.csv': csv(count) }) });
 
 /** A query that every dialect takes, of `count` rows. */
 const counting = (count) =>
-  `WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < ${count}) SELECT id, 'Item ' || id AS title FROM n`;
+  `WITH RECURSIVE n(id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < ${count}) SELECT id, concat('Item ', id) AS title FROM n`;
 
 const querying = (scale) => {
   const count = Math.min(50 * scale, 1000);
@@ -28,13 +28,21 @@ export const DATA_CASES = {
       },
     };
   },
-  sql_tool: (scale, { postgresUrl }) => ({
-    ...ofKind('sql_tool', { url: postgresUrl }),
+  'sql_tool: PostgreSQL': (scale, { databaseUrl }) => ({
+    ...ofKind('sql_tool', { url: databaseUrl }),
     ...querying(scale),
     async bare() {
-      const client = new (await import('pg')).Client(postgresUrl);
+      const client = new (await import('pg')).Client(databaseUrl);
       await client.connect();
       return async () => JSON.stringify((await client.query(querying(scale).args.sql)).rows);
+    },
+  }),
+  'sql_tool: MariaDB': (scale, { databaseUrl }) => ({
+    ...ofKind('sql_tool', { url: databaseUrl }),
+    ...querying(scale),
+    async bare() {
+      const connection = await (await import('mysql2/promise')).createConnection(databaseUrl);
+      return async () => JSON.stringify((await connection.query(querying(scale).args.sql))[0]);
     },
   }),
   sqlite: (scale) => ({

@@ -1,13 +1,20 @@
 import { once } from 'node:events';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { httpClient, stdioClient } from '../support/clients.mjs';
-import { freePort, launch, stop, TOOLRIG } from '../support/processes.mjs';
-import { timed } from '../support/report.mjs';
-import { argumentsOf, checked, timeJob } from './calls.mjs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { httpClient, stdioClient, textOf } from '../support/clients.mjs';
+import { ROUNDS } from '../support/options.mjs';
+import { dial, freePort, launch, stop, TOOLRIG } from '../support/processes.mjs';
+import { timeJob } from './calls.mjs';
 
 const TOKEN = 'a-token-for-the-benchmark';
 const CONFIG = ['--config', 'agent.yaml'];
+const SERVE = [...TOOLRIG, 'serve', ...CONFIG];
+/** The background server of the CLI sees within this time that its data folder is gone, and ends. */
+const RESIDENT_ENDS_MS = 800;
 
 async function outputOf(command, place, input) {
   const child = launch(command, { ...place, stdio: 'pipe' });
@@ -19,30 +26,79 @@ async function outputOf(command, place, input) {
 
 export const runToolrig = (args, place, input) => outputOf([...TOOLRIG, ...args], place, input);
 
+/** Makes a call on a pseudo-terminal, and types the answer at its prompt. */
+async function callInTerminal(job, tool, args) {
+  const words = [...TOOLRIG, 'call', tool, ...CONFIG, '--args', JSON.stringify(args)];
+  const child = launch(['script', '-qefc', words.map((word) => `'${word}'`).join(' '), '/dev/null'], job.place);
+  let [output, isTyped] = ['', false];
+  for await (const chunk of child.stdout) {
+    output += chunk;
+    if (isTyped || !output.includes(job.prompt)) continue;
+    [output, isTyped] = ['', true];
+    child.stdin.write(`${job.answer.answer ?? 'y'}\n`);
+  }
+  return output;
+}
+
+/** The lean clients cannot be asked, so the stock one takes the jobs that need a person. */
+async function answeringClient(job, transport) {
+  const client = new Client({ name: 'bench', version: '1' }, { capabilities: { elicitation: { form: {} } } });
+  client.setRequestHandler('elicitation/create', () => ({ action: 'accept', content: job.answer }));
+  await client.connect(transport);
+  return {
+    call: async (name, args) => textOf(await client.callTool({ name, arguments: args })),
+    close: () => client.close(),
+  };
+}
+
+async function connectStdio(job) {
+  const [command, ...args] = SERVE;
+  if (job.answer) return answeringClient(job, new StdioClientTransport({ command, args, ...job.place }));
+  const { child, call } = await stdioClient(SERVE, job.place);
+  return { call, close: () => stop(child) };
+}
+
+async function connectHttp(job, port) {
+  if (!job.answer) return httpClient(port, TOKEN);
+  (await dial(port)).destroy();
+  const requestInit = { headers: { authorization: `Bearer ${TOKEN}` } };
+  return answeringClient(
+    job,
+    new StreamableHTTPClientTransport(new URL(`http://127.0.0.1:${port}/mcp`), { requestInit }),
+  );
+}
+
 /** In a process of its own, whose memory and CPU time are then the job's. */
 export async function viaLibrary({ name, scale, world, place }) {
-  const command = [process.execPath, join(import.meta.dirname, 'library.mjs')];
+  const command = [process.execPath, join(import.meta.dirname, 'library.mjs'), '--rounds', ROUNDS];
   return JSON.parse(await outputOf(command, place, JSON.stringify({ name, scale, world })));
 }
 
-/** Each resolves to the milliseconds of one call. */
+/** Each resolves to the figures of the job's calls. The CLI comes last, since it takes the data folder away. */
 export const INTERFACES = {
   async stdio(job) {
-    const { child, call } = await stdioClient([...TOOLRIG, 'serve', ...CONFIG], job.place);
-    return (await timeJob(job, call).finally(() => stop(child))).ms;
+    const { call, close } = await connectStdio(job);
+    return timeJob(job, call, { way: 'stdio' }).finally(close);
   },
   async HTTP(job) {
     const port = await freePort();
-    const env = { ...job.place.env, TOOLRIG_TOKEN: TOKEN };
-    const child = launch([...TOOLRIG, 'serve', ...CONFIG, '--http', port], { ...job.place, env });
-    const { call, close } = await httpClient(port, TOKEN);
-    return (await timeJob(job, call).finally(() => close() && stop(child))).ms;
+    const child = launch([...SERVE, '--http', port], { ...job.place, env: { ...job.place.env, TOOLRIG_TOKEN: TOKEN } });
+    const { call, close } = await connectHttp(job, port);
+    return timeJob(job, call, { way: 'HTTP' })
+      .finally(close)
+      .finally(() => stop(child));
   },
-  async CLI(job) {
-    const call = (tool, args) => runToolrig(['call', tool, ...CONFIG, '--args', '-'], job.place, JSON.stringify(args));
-    for (const [tool, args] of job.before ?? []) await call(tool, args);
-    const { ms, value } = await timed(() => call(job.tool, argumentsOf(job, 0)));
-    checked(value, job.expect);
-    return ms;
+  CLI(job) {
+    const home = job.place.env.TOOLRIG_HOME;
+    const call = (tool, args) => {
+      if (job.answer) return callInTerminal(job, tool, args);
+      const words = job.commandLine ?? ['call', tool, '--args', '-'];
+      return runToolrig([...words, ...CONFIG], job.place, JSON.stringify(args));
+    };
+    return timeJob(job, call, { way: 'CLI' }).finally(async () => {
+      if (!existsSync(join(home, 'run'))) return;
+      rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+      await sleep(RESIDENT_ENDS_MS);
+    });
   },
 };

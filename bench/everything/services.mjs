@@ -1,35 +1,5 @@
 // Tools of outside services, against replies in each service's shape.
-import { builtIn, json, ofKind, prose, rows, times } from './inputs.mjs';
-
-/** One read of a pack, whose reply `shape` makes of rows. */
-const pack =
-  (tool, path, shape, { args, connect = [] } = {}) =>
-  (scale, { origin }) => {
-    const name = tool.replace(/_(?:list_|read_|connections|timeline).*/, '');
-    return {
-      ...builtIn(name, tool, { base_url: origin }),
-      command: ['connect', name, ...connect, '--config', 'agent.yaml'],
-      replies: () => ({ [path]: json(shape(rows(10 * scale))) }),
-      args,
-      expect: 'Item 10',
-    };
-  };
-
-const mail = ({ title, text }) => ({
-  payload: {
-    mimeType: 'text/plain',
-    headers: [{ name: 'Subject', value: title }],
-    body: { data: Buffer.from(text).toString('base64url') },
-  },
-});
-const charge = ({ id, title }) => ({
-  id: `ch_${id}`,
-  amount: id,
-  currency: 'usd',
-  status: 'succeeded',
-  description: title,
-});
-const event = ({ id, title }) => ({ id, summary: title, start: { date: '2027-03-01' }, end: { date: '2027-03-02' } });
+import { builtIn, json, ofKind, prose, times } from './inputs.mjs';
 
 const searching = (scale) => ({
   replies: () => ({
@@ -41,34 +11,11 @@ const searching = (scale) => ({
       })),
     }),
   }),
-  args: (round) => ({ query: `items ${round}` }),
+  args: (mark) => ({ query: `items ${mark}` }),
   expect: 'Item 3',
 });
 
 export const SERVICE_CASES = {
-  gmail: pack('gmail_read_thread', '/gmail/v1/users/me/threads/t1', (all) => ({ messages: all.map(mail) }), {
-    args: { thread_id: 't1' },
-  }),
-  google_calendar: pack('google_calendar_list_events', '/calendar/v3/calendars/primary/events', (all) => ({
-    items: all.map(event),
-  })),
-  twitter: pack(
-    'twitter_timeline',
-    '/2/users/1/tweets',
-    (all) => ({ data: all.map(({ id, title }) => ({ id, text: title })) }),
-    { args: { user_id: '1' } },
-  ),
-  stripe: pack('stripe_list_charges', '/v1/charges', (all) => ({ data: all.map(charge), has_more: false })),
-  shopify: pack(
-    'shopify_list_products',
-    '/admin/api/2026-10/graphql.json',
-    (nodes) => ({ data: { products: { nodes, pageInfo: { hasNextPage: false } } } }),
-    { connect: ['shop=demo'] },
-  ),
-  linkedin: pack('linkedin_connections', '/v2/connections', (all) => ({
-    elements: all.map(({ title }) => ({ to: title })),
-    paging: { total: all.length },
-  })),
   web_search: (scale, { origin }) => ({
     ...ofKind('web_search', { provider: 'searxng', base_url: origin }),
     ...searching(scale),
@@ -87,7 +34,7 @@ export const SERVICE_CASES = {
         })),
       }),
     }),
-    args: (round) => ({ query: `place ${round}` }),
+    args: (mark) => ({ query: `place ${mark}` }),
     expect: 'Item 1',
   }),
   rasp_tool: (scale, { origin }) => ({
@@ -98,7 +45,7 @@ export const SERVICE_CASES = {
         stops: times(20 * scale, (id) => ({ station: { code: `s${id}`, title: `Item ${id}` } })),
       }),
     }),
-    args: (round) => ({ action: 'thread', uid: `u${round}` }),
+    args: (mark) => ({ action: 'thread', uid: `u${mark}` }),
     expect: 'Item 20',
   }),
 };

@@ -10,7 +10,7 @@ const api = (scale, origin) => ({
 
 const reading = (scale, origin, more) => ({
   replies: () => ({ '/article': article(30 * scale) }),
-  args: (round) => ({ url: `${origin}/article?round=${round}`, ...more }),
+  args: (mark) => ({ url: `${origin}/article?round=${mark}`, ...more }),
   expect: sentence(1),
 });
 
@@ -87,13 +87,13 @@ export const WEB_CASES = {
   'pdf_tool: another page': (scale, { origin }) => ({
     ...ofKind('pdf_tool'),
     replies: () => ({ '/report.pdf': pdf(5 * scale) }),
-    args: (round) => ({ url: `${origin}/report.pdf?round=${round}`, page: 5 * scale }),
+    args: (mark) => ({ url: `${origin}/report.pdf?round=${mark}`, page: 5 * scale }),
     expect: `item${200 * scale}x`,
   }),
   'open_url: a PDF': (scale, { origin }) => ({
     ...builtIn('open_url'),
     replies: () => ({ '/report.pdf': pdf(5 * scale) }),
-    args: (round) => ({ url: `${origin}/report.pdf?round=${round}` }),
+    args: (mark) => ({ url: `${origin}/report.pdf?round=${mark}` }),
     expect: sentence(1),
     async bare() {
       const { extractText } = await import('unpdf');
@@ -102,26 +102,23 @@ export const WEB_CASES = {
   }),
   open_url: (scale, { origin }) => ({ ...builtIn('open_url'), ...reading(scale, origin) }),
   web_fetch: (scale, { origin }) => ({ ...builtIn('web_fetch'), ...reading(scale, origin) }),
-  'research: read': (scale, { origin }) => ({
-    ...builtIn('research', 'read'),
-    ...reading(scale, origin, { query: `item${30 * scale}x` }),
-    expect: sentence(30 * scale),
-  }),
-  'research: cite': (scale, { origin }) => ({
-    ...builtIn('research', 'cite'),
-    ...reading(scale, origin),
-    before: [['read', { url: `${origin}/article` }]],
-    args: { url: `${origin}/article`, quote: sentence(30 * scale) },
-    expect: '#:~:text=',
-  }),
-  'research: read again': (scale, { origin }) => {
+  research(scale, { origin }) {
     const url = `${origin}/article`;
+    const query = `item${30 * scale}x`;
     const citations = times(Math.min(scale, 30), (id) => ['cite', { url, quote: sentence(10 + id) }]);
     return {
-      ...builtIn('research', 'read'),
-      ...reading(scale, origin),
-      before: [['read', { url }], ...citations],
-      args: { url },
+      ...builtIn('research'),
+      replies: () => ({ '/article': article(30 * scale) }),
+      calls: {
+        read: { args: reading(scale, origin, { query }).args, expect: sentence(30 * scale) },
+        cite: { before: [['read', { url }]], args: { url, quote: sentence(30 * scale) }, expect: '#:~:text=' },
+        'read: again, with citations': { before: citations, args: { url }, expect: sentence(1) },
+        evidence: { expect: 'item11x' },
+        'open_many: a host is asked once a second': {
+          args: (mark) => ({ urls: [`${url}?many=${mark}`], query }),
+          expect: sentence(30 * scale),
+        },
+      },
     };
   },
 };
