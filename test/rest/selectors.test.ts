@@ -1,48 +1,71 @@
 import { load } from 'cheerio';
 import fc from 'fast-check';
+import { parse, serialize } from 'parse5';
+import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { expect, test } from 'vitest';
-import { parsePage, readRecords } from '../../src/engines/extract/html.js';
+import { compileHtmlSource } from '../../src/engines/extract/html.js';
+import { parsePage } from '../../src/engines/extract/parse-page.js';
+import type { HtmlFields } from '../../src/engines/extract/schema.js';
 
-const TAGS = [
-  'div',
-  'div class="a"',
-  'p',
-  'b class="a"',
-  'table',
-  'td',
-  'form',
-  'a',
-  '/div',
-  '/p',
-  '/b',
-  '/form',
-  '/a',
-];
-const SELECTORS = ['p', 'div', '.a', 'b.a', '[class="a"]', 'td', 'div p', '> p', 'p:first', 'a, b'];
+const TAGS = 'div,div class="a",p,b class="a",table,td,form,a,/div,/p,/b,/form,/a'.split(',');
+const SELECTORS =
+  'p;div;.a;b.a;[class="a"];td;div p;> p;p:first-child;a, b;:scope > b;+ div;+ div b;+ * + div;~ p;p + p';
 
-test('a field finds what cheerio finds within its record, in the same order', () => {
+function itemsOf(html: string, selector: string, fields: HtmlFields) {
+  return compileHtmlSource({ type: 'html', selector, fields }, undefined)(parsePage(html), { warn: () => {} }).items;
+}
+
+test('a page is parsed to the tree that plain parse5 gives', () => {
+  const markup =
+    '<script>,</script>,<style>,</style>,<title>,</title>,<svg>,</svg>,<table>,<td>,<pre>,<select>,</body>';
+  const pieces = [...markup.split(','), ...'<!--,-->,<a b=",">,<,&amp;,&not,&,\r\n,\r,\n, ,\0,x,y z,😀'.split(',')];
+  const options = { treeAdapter: adapter, scriptingEnabled: false };
+  fc.assert(
+    fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 30, size: 'max' }), (parts) => {
+      const html = parts.join('');
+      expect(serialize(parsePage(html), options)).toBe(serialize(parse(html, options), options));
+    }),
+    { seed: 1, numRuns: 3000 },
+  );
+});
+
+test('a field finds what cheerio finds from its record, in the same order', () => {
   const pages = fc.array(fc.constantFrom(...TAGS), { maxLength: 40, size: 'max' });
   fc.assert(
-    fc.property(pages, fc.constantFrom(...SELECTORS), (tags, selector) => {
+    fc.property(pages, fc.constantFrom(...SELECTORS.split(';')), (tags, selector) => {
       const html = tags.map((tag, index) => `<${tag} id="${index}">x`).join('');
-      const fields = [{ name: 'ids', selector, attr: 'id', collectsAll: true, finish: (value: unknown) => value }];
-      const source = { selector: 'div', fields, pageFields: [] };
-      const { items } = readRecords(parsePage(html), source, { base: undefined, warn: () => {} });
       const $ = load(html);
       const expected = $('div')
         .toArray()
         .map((record) => {
           const inside = $(record).find(selector);
-          const matches = inside.length > 0 ? inside : $(record).filter(selector);
+          const matches = inside.length > 0 || /^[+~>:]/.test(selector) ? inside : $(record).filter(selector);
           return { ids: matches.toArray().flatMap(({ attribs }) => attribs.id ?? []) };
         });
-      expect(items).toEqual(expected);
+      expect(itemsOf(html, 'div', { ids: { selector, attr: 'id', collect_all: true } })).toEqual(expected);
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 600 },
   );
 });
 
+test('a long list of terms is read with the sibling of each', () => {
+  const html = `<dl>${Array.from({ length: 5000 }, (_, index) => `<dt>t<dd>${index}`).join('')}</dl>`;
+  expect(itemsOf(html, 'dt', { meaning: '+ dd' })).toMatchObject({ length: 5000, 4999: { meaning: '4999' } });
+});
+
+test('a flag counts by being there, and an option with no value has its text', () => {
+  const fields = { id: { attr: 'value' }, off: { attr: 'disabled', transform: 'bool', fallback: false } };
+  expect(itemsOf('<select><option disabled>a<option VALUE=2>b</select>', 'option', fields)).toEqual([
+    { id: 'a', off: true },
+    { id: '2', off: false },
+  ]);
+});
+
+test('a pseudo-class that CSS lacks is a mistake at load', () => {
+  expect(() => itemsOf('', 'td:eq(2)', {})).toThrow('"td:eq(2)" is not valid');
+});
+
 test('only nesting counts towards the limit, not tags that close themselves or each other', () => {
-  expect(parsePage('<p><b>x</p></b><li><br>'.repeat(5000))('li')).toHaveLength(5000);
+  expect(itemsOf('<p><b>x</p></b><li><br>'.repeat(5000), 'li', {})).toHaveLength(5000);
   expect(() => parsePage('<div>'.repeat(5000))).toThrow('nested over 4000 levels');
 });

@@ -59,6 +59,10 @@ function compileLocated(field: Field, path: KeyPath, compiling: Compiling): Extr
     .flat()
     .map((source) => compilePointer(source, [...path, 'pointer'], compiling));
   const further = compilePointer(field.value ?? '', [...path, 'value'], compiling);
+  const [only] = pointers;
+  // Most fields are a lone pointer, and are read for each of many items.
+  if (only && pointers.length === 1 && !(field.value || field.array_match || field.fields || field.collect_all))
+    return (source, scope) => valueAt(source, only(scope));
   const match = field.array_match && compileTree(compiling.templates, field.array_match, [...path, 'array_match']);
   const reshape = field.fields && compileFields(field.fields, [...path, 'fields'], compiling);
   return (source, scope, surroundings) => {
@@ -97,12 +101,12 @@ function compileFields(fields: Fields, path: KeyPath, compiling: Compiling): Ext
     return { name, find, finish, isOptional: field.optional };
   });
   return (source, scope, surroundings) => {
-    const members: [string, unknown][] = [];
+    const members: Record<string, unknown> = {};
     for (const { name, find, finish, isOptional } of compiled) {
       const value = finish(find(source, scope, surroundings), surroundings);
-      if (value !== null || !isOptional) members.push([name, value]);
+      if (value !== null || !isOptional) members[name] = value;
     }
-    return Object.fromEntries(members);
+    return members;
   };
 }
 

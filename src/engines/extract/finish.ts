@@ -6,10 +6,10 @@ import { compileTransform, type Surroundings } from './transforms.js';
 /** Takes what was found for a field, or `undefined`, to its final value. */
 export type Finish = (found: unknown, surroundings: Surroundings) => unknown;
 
-/** @param missing How the warning describes a field that was not found. */
+/** @param missing How the warning describes a field that was not found. Without it, there is no warning. */
 export function compileFinish(
   name: string,
-  missing: string,
+  missing: string | undefined,
   field: Finishing,
   inheritedLocale: string | undefined,
   path: KeyPath,
@@ -17,6 +17,7 @@ export function compileFinish(
   const { transform = [], fallback, locale = inheritedLocale } = field;
   const steps = [transform].flat().map((step) => compileTransform(step, locale, [...path, 'transform']));
   return (found, surroundings) => {
+    if (steps.length === 0 && found !== undefined && found !== null) return found;
     const ofField = { base: surroundings.base, warn: (message: string) => surroundings.warn(`${name}: ${message}`) };
     let value = found;
     try {
@@ -26,7 +27,7 @@ export function compileFinish(
       ofField.warn(error.message);
       value = null;
     }
-    if (value === undefined && fallback === undefined) ofField.warn(missing);
+    if (value === undefined && fallback === undefined && missing) ofField.warn(missing);
     return value ?? fallback ?? null;
   };
 }

@@ -1,13 +1,10 @@
-import { parse as parseSelector } from 'css-what';
 import { outside } from '../../core/content.js';
-import { ConfigMistake, type KeyPath, messageOf, ToolError } from '../../core/errors.js';
+import { ToolError } from '../../core/errors.js';
 import { withRegexLimit } from '../../core/time-limit.js';
 import type { HttpResponse } from '../net/http.js';
 import { textOf } from '../net/response.js';
-import { compileFinish } from './finish.js';
-import type { HtmlField } from './html.js';
 import { findJsonLd } from './json-ld.js';
-import type { HtmlFields, SourceConfig } from './schema.js';
+import type { SourceConfig } from './schema.js';
 import { findScriptJson } from './scripts.js';
 import { type Surroundings, usesRegex } from './transforms.js';
 
@@ -23,32 +20,8 @@ function required(value: unknown, what: string, detail = ''): unknown {
   });
 }
 
-function checkSelector(selector: string | undefined, path: KeyPath): void {
-  try {
-    parseSelector(selector ?? '');
-  } catch (error) {
-    throw new ConfigMistake(path, `The selector "${selector}" is not valid: ${messageOf(error).trim()}.`, 'Use CSS.');
-  }
-}
-
-function compileHtmlFields(fields: HtmlFields, key: string, locale: string | undefined): HtmlField[] {
-  return Object.entries(fields).map(([name, given]) => {
-    const field = typeof given === 'string' ? { selector: given, attr: 'text' } : given;
-    checkSelector(field.selector, ['source', key, name]);
-    const missing = `nothing matches ${field.selector ?? 'the record'}${field.attr === 'text' ? '' : ` with ${field.attr}`}`;
-    const finish = compileFinish(name, missing, field, locale, ['source', key, name]);
-    return {
-      name,
-      selector: field.selector || undefined,
-      attr: field.attr,
-      collectsAll: field.collect_all ?? false,
-      finish,
-    };
-  });
-}
-
 /** The reader of a source that lies inside a web page. */
-export function compilePageSource(source: PageSource, locale: string | undefined): ReadSource {
+export async function compilePageSource(source: PageSource, locale: string | undefined): Promise<ReadSource> {
   switch (source.type) {
     case 'script_json':
       return async (response) => {
@@ -77,18 +50,12 @@ export function compilePageSource(source: PageSource, locale: string | undefined
         );
       };
     case 'html': {
-      checkSelector(source.selector, ['source', 'selector']);
-      const fields = compileHtmlFields(source.fields, 'fields', locale);
-      const compiled = {
-        selector: source.selector,
-        fields,
-        pageFields: compileHtmlFields(source.page_fields ?? {}, 'page_fields', locale),
-      };
+      const readRecords = (await import('./html.js')).compileHtmlSource(source, locale);
       const needsLimit = usesRegex(source);
       return async (response, surroundings) => {
-        const { parsePage, readRecords } = await import('./html.js');
+        const { parsePage } = await import('./parse-page.js');
         const page = parsePage(await textOf(response));
-        const read = (): unknown => readRecords(page, compiled, surroundings);
+        const read = (): unknown => readRecords(page, surroundings);
         return needsLimit ? withRegexLimit(read) : read();
       };
     }
