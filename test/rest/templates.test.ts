@@ -25,3 +25,13 @@ test('64-bit integers inside lists and objects pass through filters, digit for d
     String.raw`{"ids":[9007199254740993,18446744073709551615,3],"text":"ids: 9007199254740993 18446744073709551615 3 {\"id\":9007199254740993}"}`,
   );
 });
+
+// MiniJinja has no limit of its own, so this fails if an upgrade undoes the one that is put on it.
+test('a template cannot take more than 128 MB, and the next one renders', async () => {
+  const { origin } = await startUpstream();
+  const doubling =
+    "{% set all = namespace(text='x') %}{% for _ in range(times) %}{% set all.text = all.text ~ all.text %}{% endfor %}";
+  const call = await restTool({ fetch: { url: origin }, output: `${doubling}{{ all.text[:1] is string }}` });
+  expect((await call({ times: 27 })).content).toContain('ran out of memory');
+  expect((await call({ times: 20 })).data).toBe('true');
+});

@@ -24,10 +24,13 @@ const HEADERS = {
   'referrer-policy': 'same-origin',
   'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
 };
-const STYLE =
-  ':root{color-scheme:light dark}body{font:16px/1.5 system-ui;max-width:30rem;margin:4rem auto;padding:0 1rem}' +
-  'label,input{display:block;width:100%;margin:.5rem 0}input,button{font:inherit;padding:.4rem .8rem;box-sizing:border-box;border:1px solid #8888;border-radius:6px}' +
-  'h1{font-size:1.4rem}button{margin-top:.5rem;border:0;background:#3b5bdb;color:#fff;font-weight:600;cursor:pointer}';
+const STYLE = `
+  :root { color-scheme: light dark }
+  body { font: 16px/1.5 system-ui; max-width: 30rem; margin: 4rem auto; padding: 0 1rem }
+  h1 { font-size: 1.4rem }
+  label, input { display: block; width: 100%; margin: .5rem 0 }
+  input, button { font: inherit; padding: .4rem .8rem; box-sizing: border-box; border: 1px solid #8888; border-radius: 6px }
+  button { margin-top: .5rem; border: 0; background: #3b5bdb; color: #fff; font-weight: 600; cursor: pointer }`;
 
 const connected = ({ title }: Service): Page => ({
   status: 200,
