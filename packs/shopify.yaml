@@ -202,6 +202,8 @@ fetch:
       query ($id: ID!, $after: String) { inventoryItem(id: $id) { inventoryLevels(first: 50, after: $after) {
       nodes { location { id name } quantities(names: ["available"]) { quantity } } pageInfo { hasNextPage endCursor } } } }
     variables: { id: "{{ inventory_item_id }}" }
+  # An unknown id gives null, which would pass for an item with no stock.
+  fail_when: [{ pointer: /data, unless: /data/inventoryItem }]
 pagination:
   items_field: /data/inventoryItem/inventoryLevels/nodes
   token_field: /data/inventoryItem/inventoryLevels/pageInfo/endCursor
@@ -224,6 +226,10 @@ tests:
               nodes: [{ location: { id: "gid://shopify/Location/1", name: Depot }, quantities: [{ quantity: 0 }] }]
               pageInfo: { hasNextPage: false, endCursor: c1 }
     expect: { data: { levels: [{ location: Depot, available: 0 }] } }
+  - name: an unknown item is a failure
+    args: { inventory_item_id: "gid://shopify/InventoryItem/2" }
+    reply: { json: { data: { inventoryItem: null } } }
+    expect: { error: service_error }
 ---
 kind: rest_tool
 name: shopify_adjust_inventory

@@ -138,3 +138,12 @@ test('numbered pages end at a 404, within a call and at the start of the next', 
   expect(await call()).toMatchObject({ success: true, data: { items: [1, 2], page_info: { has_more: false } } });
   expect(await call({ page_token: '3' })).toMatchObject({ success: true, data: { items: [] } });
 });
+
+test.each([[{ total_field: '/count' }], [{ has_more_field: '/more' }]])(
+  'a wrong token_field is told of, by %j',
+  async (keys) => {
+    const api = await startUpstream(() => ({ items: [1], count: 2, more: true, next: 'a' }));
+    const call = await restTool({ fetch: { url: api.origin }, pagination: { token_field: '/cursor', ...keys } });
+    expect((await call()).content).toContain('there are more items');
+  },
+);

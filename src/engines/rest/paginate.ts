@@ -1,6 +1,6 @@
 import { digest } from '../../core/digest.js';
 import { explain, ToolError } from '../../core/errors.js';
-import { isRecord, toText } from '../../core/json.js';
+import { isRecord, stringifyJson, toText } from '../../core/json.js';
 import type { Cancellation } from '../../core/tool.js';
 import type { HttpResponse } from '../net/http.js';
 import type { Scope } from '../template/scope.js';
@@ -68,6 +68,12 @@ function isLastCounted(pager: Pager, page: Page, cursor: string | undefined, lon
   return total === undefined ? page.items.length < longest : before + page.items.length >= total;
 }
 
+/** @param seen The count of all items so far, if it is known. */
+function saysThereIsMore(page: Page, config: PaginationConfig, seen: number | undefined): boolean {
+  if (config.has_more_field !== undefined) return fieldOf(page.value, config.has_more_field) === true;
+  return seen !== undefined && seen < (totalOf(page, config) ?? 0);
+}
+
 /** Sites that number their pages, and say nothing else of the end, answer the one after the last with a 404. */
 function isPastLastPage({ style, config }: Pager, { cursor, skip }: Position, error: ToolError): boolean {
   const knowsEnd = config.total_field !== undefined || config.has_more_field !== undefined;
@@ -110,7 +116,7 @@ export async function paginate(pager: Pager, pageToken: string | undefined): Pro
       throw new PartialListing(error, hint, listing);
     }
     slowestMs = Math.max(slowestMs, performance.now() - startedAt);
-    const fingerprint = digest(page.items);
+    const fingerprint = digest(stringifyJson(page.items));
     if (page.items.length > 0 && seen.has(fingerprint)) {
       pager.warn('The service sent one page twice, so the listing ends here. It may ignore the paging parameter.');
       at = undefined;
@@ -125,6 +131,14 @@ export async function paginate(pager: Pager, pageToken: string | undefined): Pro
     const isLast: boolean =
       fieldOf(page.value, config.has_more_field) === false || isLastCounted(pager, page, cursor, longest);
     const next: string | undefined = isLast ? undefined : style.next(page, cursor);
+    if (
+      next === undefined &&
+      saysThereIsMore(page, config, pageToken === undefined ? items.length : undefined) &&
+      end >= page.items.length
+    )
+      pager.warn(
+        'The service says that there are more items, but the reply does not say where. The operator must check `pagination`.',
+      );
     if (end < page.items.length) at = { cursor, skip: end };
     else at = next === undefined || next === cursor ? undefined : { cursor: next, skip: 0 };
   }

@@ -80,7 +80,7 @@ export class Sender {
       // The write has happened, whether or not the store is up.
       if (isWrite) await forgetCached(runtime, user, request.url).catch(() => undefined);
       if (response.status >= (plan.config.follow_redirects === false ? 400 : 300)) await requireOk(response, isWrite);
-      if (plan.config.fail_when || plan.config.retry_when) refuseHiddenFailure(plan.config, response);
+      refuseHiddenFailure(plan.config, response);
       return response;
     };
     return ttlMs > 0 ? cached(runtime, request, { user, ttlMs, credential: grant?.key }, send) : send();

@@ -49,7 +49,7 @@ export function wantsRetry(config: VerdictConfig, response: HttpResponse): boole
 
 /** Throws if a reply with a good status holds an error. */
 export function refuseHiddenFailure(config: VerdictConfig, response: HttpResponse): void {
-  if (!config.fail_when && !config.retry_when) return;
+  if (!config.fail_when?.length && !config.retry_when) return;
   const reply = replyOf(response);
   const errors = (config.fail_when ?? []).flatMap(({ pointer, unless }) =>
     unless !== undefined && valuesAt(reply, unless).length > 0 ? [] : valuesAt(reply, pointer),
