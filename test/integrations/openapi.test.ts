@@ -89,6 +89,59 @@ it('keeps parameters under their own names, and their values in their places', a
     expect((await kit.call('op', { 'item-id': id, part: 'p' })).error?.code).toBe('invalid_arguments');
 });
 
+it('renames the arguments that model APIs refuse, and sends them under their own names', async () => {
+  const names = ['page[size]', '$top', 'top', 'sent<', 'sent>', 'имя', 'a.b'];
+  const parameters = names.map((name) => ({ name, in: 'query', schema: text }));
+  const kit = await kitFor(documentOf({ '/': { get: { operationId: 'op', parameters } } }));
+  const properties = kit.tool('op')?.inputSchema.properties ?? {};
+  expect(Object.keys(properties)).toEqual(['top', 'a.b', 'page_size', 'top_query', 'sent', 'sent_query', 'parameter']);
+  expect([properties.page_size?.description, properties.sent_query?.description]).toEqual([
+    undefined,
+    'Sent as "sent>".',
+  ]);
+  await kit.call('op', { page_size: '5', $top: '1', top: '2', sent_query: '3', parameter: '4' });
+  expect(decodeURIComponent(last().url)).toBe('/?top=2&page[size]=5&$top=1&sent>=3&имя=4');
+});
+
+it('takes the values of an enum that is written in another type', async () => {
+  const parameters = [
+    { name: 'exact', in: 'query', schema: { type: 'boolean', enum: ['false', 'true'] } },
+    { name: 'size', in: 'query', schema: { type: 'integer', enum: ['10', '20'] } },
+    { name: 'version', in: 'query', schema: { type: 'string', enum: [1, 2] } },
+    { name: '', in: 'header' },
+  ];
+  const kit = await kitFor(documentOf({ '/': { get: { operationId: 'op', parameters } } }));
+  await kit.call('op', { exact: true, size: 20, version: '2' });
+  expect(last().url).toBe('/?exact=true&size=20&version=2');
+});
+
+it('saves a binary reply as a file, which an MCP client gets as a link', async () => {
+  const sheet = 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet';
+  const replies: Record<string, [headers: Record<string, string>, body: string]> = {
+    '/7': [{ 'content-type': 'application/pdf' }, '%PDF-1.4'],
+    '/named': [
+      { 'content-type': sheet, 'content-disposition': "attachment; filename*=UTF-8''..%2F%C3%A9t%C3%A9.xlsx" },
+      'PK\0',
+    ],
+    '/text': [{ 'content-type': 'application/octet-stream' }, 'plain words'],
+  };
+  const files = await startUpstream(({ path }, response) =>
+    response.writeHead(200, replies[path]?.[0]).end(replies[path]?.[1]),
+  );
+  const config = agentFor(documentOf({ '/{id}': { get: { operationId: 'op' } } }), { base_url: files.origin });
+  const client = await connectStdio(['-c', config]);
+  for (const [id, name] of [
+    ['7', '7.pdf'],
+    ['7', '7-2.pdf'],
+    ['named', 'été.xlsx'],
+  ]) {
+    const { text: said, content } = await client.call('op', { id });
+    expect(content[1]).toMatchObject({ type: 'resource_link', name });
+    expect(readFileSync(/"path":"(.*?)"/.exec(said)?.[1] as string, 'latin1')).toBe(replies[`/${id}`]?.[1]);
+  }
+  expect((await client.call('op', { id: 'text' })).text).toContain('plain words');
+});
+
 describe('request bodies', () => {
   const post = (type: string, schema: object, encoding?: object) =>
     documentOf({ '/': { post: { operationId: 'op', requestBody: { content: { [type]: { schema, encoding } } } } } });
@@ -111,6 +164,18 @@ describe('request bodies', () => {
     expect(last().body).toBe('{"name":"","note":null,"due":null}');
     await kit.call('op');
     expect([last().body, last().headers['content-type']]).toEqual(['', undefined]);
+  });
+
+  it('sends the body of a GET, and offers none that can hold nothing', async () => {
+    const get = (operationId: string, schema: object) => ({ get: { operationId, requestBody: json(schema) } });
+    const paths = {
+      '/a': get('search', { properties: { q: text } }),
+      '/b': get('list', { additionalProperties: false }),
+    };
+    const kit = await kitFor(documentOf(paths));
+    await kit.call('search', { body: { q: 'x' } });
+    expect(last()).toMatchObject({ method: 'GET', body: '{"q":"x"}' });
+    expect(kit.tool('list')?.inputSchema.properties).toEqual({});
   });
 
   it('sends forms by their encoding, and XML as it is', async () => {

@@ -242,7 +242,7 @@ describe('templates', () => {
 
 test.each([
   [{ url: 'https://a.test', method: 'POST', json: {}, form: {} }, 'A request has one body'],
-  [{ url: 'https://a.test', json: {} }, 'A GET request cannot have a body'],
+  [{ url: 'https://a.test', json: {} }, 'A request with a body must name its method'],
   [{ url: 'https://a.test/{{ x | slugfy }}' }, 'Did you mean "slugify"?'],
   [{ url: 'https://a.test/{{ x' }, 'fetch.url: syntax error'],
   [{ url: 'a.test/x' }, 'Start it with https://'],

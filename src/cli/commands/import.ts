@@ -86,7 +86,7 @@ function convert(document: OpenApiDocument, flags: OpenApiFlags): ExitStatus {
     }),
     credentials,
     uploadDir: flags.uploadDir && resolve(flags.uploadDir),
-  });
+  }).map(({ config }) => config);
   for (const warning of document.warnings) tell(`toolrig: ${warning}`);
   if (tools.length === 0) return EXIT.success;
   const requests = JSON.stringify(tools.map(({ fetch }) => fetch));

@@ -107,7 +107,11 @@ async function record(kit: Toolkit, { tool, test, index, title }: Case, flags: T
   const { secrets } = kit.session(caller);
   const replies = await recording.replies(secrets);
   if (!replies || result.error?.code !== test.expect?.error)
-    return result.error ? result.content : 'no reply fits the test';
+    return result.error
+      ? result.content
+      : replies
+        ? 'the call succeeded, and the test expects an error'
+        : 'it got no reply that is text or JSON';
   // What the test expects of its requests was written by a person, and stays.
   const earlier = [test.reply ?? []].flat();
   const reply = replies.map((fresh, at) => ({ ...fresh, request: earlier[at]?.request ?? fresh.request }));

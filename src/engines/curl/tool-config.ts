@@ -150,8 +150,6 @@ export function curlTool(
   const body = bodyOf(request.sendsDataInQuery ? { ...request, data: [] } : request, contentType, template);
   const hasBody = Object.keys(body).length > 0;
   const method = request.method ?? (hasBody ? 'POST' : 'GET');
-  if (hasBody && (method === 'GET' || method === 'HEAD'))
-    throw new ConfigError(`A ${method} request with a body cannot be imported. Use POST, or -G.`);
   // curl labels any data a form unless told otherwise.
   const sentHeaders = withHeadersOf(body.json || body.body ? { 'Content-Type': FORM_TYPE } : {}, headers);
 

@@ -1,3 +1,4 @@
+import { unescape as percentDecoded } from 'node:querystring';
 import { getProxyForUrl } from 'proxy-from-env';
 import type { Dispatcher, RequestInit } from 'undici';
 // The package's index would also load its fetch, WebSocket and mocks, which slows every first call.
@@ -156,7 +157,7 @@ async function withAmbientCredentials(request: HttpRequest, secrets: Secrets): P
   const cookie = [headers.cookie, await request.cookies?.headerFor(url)].filter(Boolean).join('; ');
   if (cookie) headers.cookie = cookie;
   if (url.username) {
-    const pair = Buffer.from(decodeURIComponent(`${url.username}:${url.password}`)).toString('base64');
+    const pair = Buffer.from(percentDecoded(`${url.username}:${url.password}`)).toString('base64');
     if (url.origin === request.trustedOrigin) secrets.add(pair);
     headers.authorization ??= `Basic ${pair}`;
   }

@@ -7,6 +7,18 @@ import { CHECK_BEFORE_REPEAT, OUTCOME_UNKNOWN, retryAfterMs } from './retry.js';
 
 const MAX_EXCERPT_CHARS = 1000;
 const STARTS_AS_JSON = /^\s*[[{]/;
+const TEXT_TYPE = /^text\/|[/+](?:json|xml)$/;
+const BINARY_TYPE = /^(?:image|audio|video|font)\/|\/pdf$/;
+
+/** In lower case and without its parameters. Empty if the reply names none. */
+export const mediaTypeOf = (response: Pick<HttpResponse, 'headers'>): string =>
+  (headerOf(response, 'content-type') ?? '').replace(/;.*/s, '').trim().toLowerCase();
+
+/** Servers also send text as `application/octet-stream`, so where the type does not settle it, a zero byte does. */
+export function isBinary(response: HttpResponse): boolean {
+  const type = mediaTypeOf(response);
+  return response.body.length > 0 && !TEXT_TYPE.test(type) && (BINARY_TYPE.test(type) || response.body.includes(0));
+}
 
 /** The body as text, by its byte-order mark, the header's charset or its `<meta>`, else as UTF-8. */
 export async function textOf(response: Pick<HttpResponse, 'headers' | 'body'>): Promise<string> {

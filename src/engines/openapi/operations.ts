@@ -1,5 +1,6 @@
 import { safeNames } from '../tool-names.js';
 import { listOf, type Node, nodeOf, type OpenApiDocument, textIn, Unusable } from './document.js';
+import { flattened } from './schema.js';
 
 export interface Operation {
   /** The tool's name. */
@@ -149,12 +150,16 @@ function swaggerBody(operation: Operation, document: OpenApiDocument): Body | un
 }
 
 export function bodyOf(operation: Operation, document: OpenApiDocument): Body | undefined {
-  if (operation.method === 'GET' || operation.method === 'HEAD') return undefined;
+  if (operation.method === 'HEAD') return undefined;
   if (document.isSwagger) return swaggerBody(operation, document);
   const { content, required, description } = document.resolve(operation.node.requestBody);
   const mediaType = preferred(Object.keys(nodeOf(content)));
   if (mediaType === undefined) return undefined;
   const { schema, encoding } = nodeOf(nodeOf(content)[mediaType]);
+  const { properties, additionalProperties } = flattened(schema, document);
+  // Some generators give every operation a body, also one that can hold nothing.
+  if (required !== true && additionalProperties === false && Object.keys(nodeOf(properties)).length === 0)
+    return undefined;
   const styled = Object.entries(nodeOf(encoding)).flatMap(([name, given]) => {
     const { style, explode, contentType } = nodeOf(given);
     if (style !== undefined || explode !== undefined) return [[name, styleOf({ style, explode }, false)]];

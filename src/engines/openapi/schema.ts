@@ -70,14 +70,21 @@ function isPattern(source: unknown): boolean {
   }
 }
 
+/** Documents write `enum: [1]` for a text and `enum: ["true"]` for a boolean, which as they stand no value would fit. */
+function asTypeOf(option: unknown, [type, ...others]: string[]): unknown {
+  if (option === null || others.some((other) => other !== 'null')) return option;
+  if (type === 'string') return String(option);
+  if (type === 'boolean') return /^(?:true|1)$/i.test(String(option));
+  return (type === 'integer' || type === 'number') && typeof option === 'string' ? Number(option) : option;
+}
+
 /** The keywords that say which values are valid, as JSON Schema 2020 spells them. */
 function constraintsOf(node: Node, types: string[]): JsonSchema {
   const schema: JsonSchema = {};
   if (types.length > 0) schema.type = types.length === 1 ? types[0] : types;
   const options = node.const === undefined ? listOf(node.enum) : [node.const];
   if (options.length > 0 && !types.includes('array')) {
-    const isText = types[0] === 'string' && types.every((type) => type === 'string' || type === 'null');
-    const values = options.map((option) => (isText && option !== null ? String(option) : option));
+    const values = options.map((option) => asTypeOf(option, types));
     schema.enum = [...new Set(types.includes('null') ? [...values, null] : values)];
   }
   for (const key of BOUNDS)

@@ -1,4 +1,5 @@
-import { type Effect, type JsonSchema, objectSchema } from '../../core/tool.js';
+import { type ArgumentAliases, type Effect, type JsonSchema, objectSchema } from '../../core/tool.js';
+import { effectOfMethod } from '../rest/effect.js';
 import { withHeadersOf } from '../rest/profile.js';
 import type { PairStyle } from '../rest/schema.js';
 import { argumentCode } from '../template/source.js';
@@ -19,6 +20,12 @@ export interface ToolConfig {
   fetch: Record<string, unknown>;
 }
 
+export interface CompiledOperation {
+  config: ToolConfig;
+  /** The document's names for the arguments that had to be renamed. */
+  aliases: ArgumentAliases | undefined;
+}
+
 export interface CompileOptions {
   /** Keys of `fetch` that say where an operation's path starts. */
   baseOf(operation: Operation): Record<string, unknown>;
@@ -30,15 +37,12 @@ export interface CompileOptions {
 
 /** OpenAPI has these said elsewhere, and the last two are the HTTP client's own. */
 const RESERVED_HEADERS = ['accept', 'content-type', 'authorization', 'content-length', 'host'];
+const MAX_RENAMED_CHARS = 56;
+const PLACES = ['path', 'query', 'header', 'cookie'];
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const SIMPLE_DELIMITERS: Record<string, string> = { spaceDelimited: ' ', pipeDelimited: '|', tabDelimited: '\t' };
 
-const unlessEmpty = (value: object): object | undefined => (Object.keys(value).length > 0 ? value : undefined);
-
-function effectOf(method: string): Effect {
-  if (method === 'GET' || method === 'HEAD' || method === 'OPTIONS') return 'read';
-  return method === 'POST' ? 'write' : 'destructive';
-}
+const unlessEmpty = <T extends object>(value: T): T | undefined => (Object.keys(value).length > 0 ? value : undefined);
 
 function descriptionOf({ node, pathItem, method, path }: Operation): string {
   const summary = plainText(node.summary ?? pathItem.summary).replace(/(?<=[^.!?:])$/, '.');
@@ -69,11 +73,27 @@ function inlineValue(
   return keepsSlashes ? `{{ ${code} | path }}` : `{{ ${code} }}`;
 }
 
+const hasValidName = ({ name, in: place }: Parameter): boolean =>
+  place === 'path' || place === 'query' || TOKEN.test(name);
+
+/** Model APIs refuse a whole list of tools for one argument with a name such as `page[size]` or `$top`. */
+function argumentNameFor(name: string): string {
+  if (/^[\w.-]{1,64}$/.test(name)) return name;
+  // There must be room for the ending that tells two alike apart.
+  return (
+    name
+      .replace(/[^\w.-]+/g, '_')
+      .replace(/^_+|_+$/g, '')
+      .slice(-MAX_RENAMED_CHARS) || 'parameter'
+  );
+}
+
 /** The arguments of one operation, and where each goes. */
 class Request {
   readonly properties = new Map<string, JsonSchema>();
   readonly required: string[] = [];
   readonly styles: Record<string, PairStyle> = {};
+  readonly aliases: Record<string, string[]> = {};
   readonly inPath = new Map<string, string>();
 
   constructor(
@@ -88,13 +108,17 @@ class Request {
 
   add(parameter: Parameter): void {
     const { name, in: place, isRequired } = parameter;
-    if ((place === 'header' || place === 'cookie') && !TOKEN.test(name))
-      throw new Unusable(`"${name}" cannot name a ${place}`);
+    if (!hasValidName(parameter)) throw new Unusable(`"${name}" cannot name a ${place}`);
     const schema = inlineSchema(parameter.schema, this.document);
     const description = plainText(parameter.description);
     if (description && !schema.description?.startsWith(description))
       schema.description = [description, /Default: .*$/.exec(schema.description ?? '')].filter(Boolean).join(' ');
-    const argument = this.freeName(name, `${name}_${place}`);
+    const safe = argumentNameFor(name);
+    const argument = this.freeName(safe, `${safe}_${place}`);
+    if (safe !== name) this.aliases[argument] = [name];
+    // Brackets and a dollar sign say nothing, but the "<" of `date<` does.
+    if (safe !== name && !/^[\w.$@[\] -]{1,56}$/.test(name))
+      schema.description = `Sent as "${plainText(name)}". ${schema.description ?? ''}`.trim();
     // The service needs the value, and the document says which to send, as for a version.
     const fallback = isRequired && place !== 'path' ? flattened(parameter.schema, this.document).default : undefined;
     this.properties.set(argument, fallback === undefined ? schema : { ...schema, default: fallback });
@@ -130,7 +154,7 @@ function compile(
   document: OpenApiDocument,
   schemes: Map<string, Node>,
   options: CompileOptions,
-): ToolConfig {
+): CompiledOperation {
   const { name, method, path } = operation;
   if (method === 'TRACE') throw new Unusable('TRACE requests are not made');
   const { oauth2, ...secured } = secure(requirementsOf(operation, document), schemes, options.credentials);
@@ -142,11 +166,14 @@ function compile(
     one.in === 'header'
       ? fixedHeaders.includes(one.name.toLowerCase())
       : one.in !== 'path' && Object.hasOwn(secured[one.in as 'query'], one.name);
-  const parameters = parametersOf(operation, document).filter((one) => !isFixed(one));
+  const parameters = parametersOf(operation, document).filter(
+    (one) => !isFixed(one) && (one.isRequired || hasValidName(one)),
+  );
   const request = new Request(document, secured);
-  // Path and query parameters have the first claim to their names.
-  for (const place of ['path', 'query', 'header', 'cookie'])
-    for (const one of parameters) if (one.in === place) request.add(one);
+  // Parameters that keep their names have the first claim to them, and among those the path's and the query's.
+  const rank = ({ name, in: place }: Parameter): number =>
+    PLACES.indexOf(place) + (argumentNameFor(name) === name ? 0 : PLACES.length);
+  for (const one of parameters.toSorted((a, b) => rank(a) - rank(b))) request.add(one);
 
   const body = bodyOf(operation, document);
   const bodyName = request.freeName('body', 'request_body');
@@ -165,11 +192,11 @@ function compile(
     /\{([^{}]+)\}|[{}]/g,
     (whole, key) => request.inPath.get(key) ?? encodeURI(whole),
   );
-  return {
+  const config: ToolConfig = {
     kind: 'rest_tool',
     name,
     description: descriptionOf(operation),
-    effect: effectOf(method),
+    effect: effectOfMethod(method),
     approval: 'writes',
     parameters: objectSchema(Object.fromEntries(request.properties), request.required),
     fetch: {
@@ -183,6 +210,7 @@ function compile(
       oauth2,
     },
   };
+  return { config, aliases: unlessEmpty(request.aliases) };
 }
 
 /** An operation that cannot be used is left out, with a warning on the document. */
@@ -190,7 +218,7 @@ export function compileOperations(
   operations: readonly Operation[],
   document: OpenApiDocument,
   options: CompileOptions,
-): ToolConfig[] {
+): CompiledOperation[] {
   const schemes = schemesOf(document);
   if (operations.length === 0) document.warnings.add('The document has no operation under `paths`.');
   return operations.flatMap((operation) => {

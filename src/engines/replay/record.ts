@@ -2,7 +2,7 @@ import { isRecord, parseExactJson } from '../../core/json.js';
 import { isSecretName } from '../../core/secret-names.js';
 import { REDACTED, type Secrets } from '../../core/secrets.js';
 import { type HttpRequest, type HttpResponse, headerOf } from '../net/http.js';
-import { textOf } from '../net/response.js';
+import { isBinary, textOf } from '../net/response.js';
 import type { RecordedReply } from './schema.js';
 
 /** Headers that tools read. The rest are noise, or hold cookies and account details. */
@@ -46,13 +46,13 @@ export class Recording {
     return exchange.response;
   };
 
-  /** Undefined unless every request got a reply. */
+  /** Undefined unless every request got a reply that is text. */
   async replies(secrets: Secrets): Promise<RecordedReply[] | undefined> {
     const replies: RecordedReply[] = [];
     for (const { request, response } of this.exchanges) {
       // A 401 that a new token cured is no part of the tool's own behaviour.
       if (response?.status === 401 && request !== this.exchanges.at(-1)?.request) continue;
-      if (!response) return undefined;
+      if (!response || isBinary(response)) return undefined;
       const body = bodyOf(await textOf(response), secrets);
       const kept = Object.keys(response.headers).filter((name) => KEPT_HEADER.test(name) && !isSecretName(name));
       const headers = Object.fromEntries(kept.map((name) => [name, headerOf(response, name) ?? '']));

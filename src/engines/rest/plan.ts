@@ -43,7 +43,7 @@ export function templatesFor({ filters = {} }: FetchConfig, secrets: Secrets): T
 }
 
 function refuseContradictions(config: FetchConfig): void {
-  const { auth, oauth2, connection, sign, method = 'GET', body, json, form, multipart, file } = config;
+  const { auth, oauth2, connection, sign, method, body, json, form, multipart, file } = config;
   if (connection && (auth || oauth2))
     throw new ConfigMistake(
       ['fetch', 'connection'],
@@ -65,10 +65,10 @@ function refuseContradictions(config: FetchConfig): void {
       'Add it, or set `grant: client_credentials`.',
     );
   }
-  if ((method === 'GET' || method === 'HEAD') && (body ?? json ?? form ?? multipart ?? file) !== undefined) {
+  if ((method === undefined || method === 'HEAD') && (body ?? json ?? form ?? multipart ?? file) !== undefined) {
     throw new ConfigMistake(
       ['fetch', 'method'],
-      `A ${method} request cannot have a body.`,
+      method ? 'A HEAD request cannot have a body.' : 'A request with a body must name its method.',
       'Set `method: POST`, and `effect: read` if it only reads.',
     );
   }

@@ -22,7 +22,7 @@ const shape = {
   endpoint: z
     .string()
     .describe("An address, or a path after the agent's `base_url`, else the service's. It may hold `{{name}}`."),
-  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).default('GET').describe("The request's method."),
+  method: z.enum(['GET', 'POST', 'PUT', 'PATCH', 'DELETE']).optional().describe('Default: GET.'),
   auth: z.string().optional().describe('Usually `bearer`. The service decides how its token is sent.'),
   params: z.record(z.string(), parameter).default({}).describe('The arguments.'),
   body_template: z.string().optional().describe('A JSON body as a Go template. Default: an object of the arguments.'),
@@ -94,7 +94,7 @@ function requestOf(own: Config, service: string | undefined, { settings, warn }:
   const body = body_template === undefined ? undefined : templates.translate(body_template, ['body_template']);
   for (const [name, path] of templates.undeclared)
     warn(path, `There is no parameter "${name}", so it is always empty. Add it to \`params\` for a call to give it.`);
-  const usualPlace = body === undefined && method !== 'GET' && method !== 'DELETE' ? 'body' : 'query';
+  const usualPlace = body === undefined && /^(?:POST|PUT|PATCH)$/.test(method ?? '') ? 'body' : 'query';
   const placed = (place: (typeof PLACES)[number]): Record<string, string> | undefined => {
     const here = names.filter((name) => !templates.used.has(name) && (params[name]?.in ?? usualPlace) === place);
     if (here[0] !== undefined && (place === 'path' || (place === 'body' && body !== undefined))) {

@@ -8,7 +8,7 @@ import { mistakesIn } from '../../engines/config-schema.js';
 import { OpenApiDocument, specUrl } from '../../engines/openapi/document.js';
 import { type Operation, operationsOf, serverOf } from '../../engines/openapi/operations.js';
 import { type Credential, isSupported, requirementsOf, schemesOf, tokenUrlOf } from '../../engines/openapi/security.js';
-import { compileOperations, type ToolConfig } from '../../engines/openapi/tool-config.js';
+import { type CompiledOperation, compileOperations } from '../../engines/openapi/tool-config.js';
 import { withMistakesAt } from '../../engines/relocate.js';
 import { literal } from '../../engines/template/source.js';
 import { joinedPrefix, namePatterns, select } from '../../engines/tool-names.js';
@@ -96,7 +96,7 @@ function warnOfMissingCredentials(
 }
 
 /** Of a thousand operations few are ever called, so each is compiled on its first call. */
-function deferred(toolConfig: ToolConfig, shared: Tool, host: KindHost): Tool {
+function deferred({ config: toolConfig, aliases }: CompiledOperation, shared: Tool, host: KindHost): Tool {
   const { name, description, effect, approval, parameters } = toolConfig;
   const compiled = lazy(async () => {
     try {
@@ -117,6 +117,7 @@ function deferred(toolConfig: ToolConfig, shared: Tool, host: KindHost): Tool {
     effect,
     approval,
     inputSchema: parameters,
+    argumentAliases: aliases,
     connection,
     prepare,
     run: async (args, context) => (await compiled()).run(args, context),
@@ -154,7 +155,7 @@ export const openapi = defineKind({
     const operations = select(operationsOf(document, joinedPrefix(own.prefix)), own, ({ labels }) => labels);
     const credentials = credentialsOf(own, document, host);
     const shared = await checkShared(own, credentials, host);
-    const configs = compileOperations(operations, document, {
+    const compiled = compileOperations(operations, document, {
       baseOf: (operation) => baseOf(operation, document, own),
       credentials,
       headers: own.headers,
@@ -162,6 +163,6 @@ export const openapi = defineKind({
     });
     for (const warning of document.warnings) host.warn(['spec'], warning);
     warnOfMissingCredentials(operations, document, own, host);
-    return configs.map((toolConfig) => deferred(toolConfig, shared, host));
+    return compiled.map((operation) => deferred(operation, shared, host));
   },
 });

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type Content, outside } from '../../core/content.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { isRecord, parseExactJson, stringifyJson, toText } from '../../core/json.js';
+import type { VisualBlock } from '../../core/result.js';
 import type { Arguments, ToolContext, ToolOutput } from '../../core/tool.js';
 import type { Account } from '../../engines/connections/connections.js';
 import type { Service } from '../../engines/connections/services.js';
@@ -9,7 +10,9 @@ import type { Extract } from '../../engines/extract/fields.js';
 import { readPlain } from '../../engines/extract/plain-source.js';
 import type { ReadSource } from '../../engines/extract/source.js';
 import type { Surroundings } from '../../engines/extract/transforms.js';
+import { fileBlock } from '../../engines/files/file-block.js';
 import { type HttpResponse, headerOf } from '../../engines/net/http.js';
+import { isBinary } from '../../engines/net/response.js';
 import { Links } from '../../engines/rest/page-token.js';
 import { type Listing, PartialListing, paginate } from '../../engines/rest/paginate.js';
 import type { PagingStyle } from '../../engines/rest/paging-style.js';
@@ -51,6 +54,7 @@ class SiteCall implements Surroundings {
   private scope: Scope;
   private account: Account | undefined;
   private warnings: Map<string, number> | undefined;
+  private files: VisualBlock[] | undefined;
   private status: number | undefined;
   private headers: HttpResponse['headers'] | undefined;
 
@@ -121,8 +125,17 @@ class SiteCall implements Surroundings {
     this.base = response.url;
     this.status = response.status;
     this.headers = response.headers;
-    return typeof read === 'function' ? read(response, this) : readPlain(response, read);
+    if (typeof read === 'function') return read(response, this);
+    return read === undefined && isBinary(response) ? this.save(response) : readPlain(response, read);
   };
+
+  private async save(response: HttpResponse): Promise<unknown> {
+    const { saveReply } = await import('../../engines/rest/download.js');
+    const file = await saveReply(response, this.runtime, this.context.session);
+    const block = await fileBlock(file.path, file.mime_type);
+    this.files = [...(this.files ?? []), block];
+    return { saved_file: file };
+  }
 
   private redirectOf(response: HttpResponse): ToolOutput {
     const data = { status: response.status, location: headerOf(response, 'location') ?? null };
@@ -205,7 +218,7 @@ class SiteCall implements Surroundings {
     const metadata: Record<string, unknown> = this.status ? { status: this.status } : {};
     if (pageInfo) metadata.page_info = pageInfo;
     if (warnings.length > 0) metadata.warnings = warnings;
-    return { content, data: value, metadata };
+    return { content, data: value, visual: this.files, metadata };
   }
 }
 

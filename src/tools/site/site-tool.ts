@@ -7,6 +7,7 @@ import type { Service } from '../../engines/connections/services.js';
 import { type Fields, fieldsSchema, sourceSchema } from '../../engines/extract/schema.js';
 import { withMistakesAt } from '../../engines/relocate.js';
 import { testsSchema } from '../../engines/replay/schema.js';
+import { effectOfMethod } from '../../engines/rest/effect.js';
 import { pagingStyleOf } from '../../engines/rest/paging-style.js';
 import { planRequest, templatesFor } from '../../engines/rest/plan.js';
 import { withProfile } from '../../engines/rest/profile.js';
@@ -88,9 +89,7 @@ const loadPageSources = lazy(() => import('../../engines/extract/source.js'));
 
 /** A POST is a read only by the tool's own `cache_ttl_secs`: one from a shared profile must not turn a write into a cached read. */
 function effectOf(method: string, own: FetchConfig | undefined): Effect {
-  if (method === 'GET' || method === 'HEAD' || method === 'OPTIONS') return 'read';
-  if (method === 'POST') return own?.cache_ttl_secs ? 'read' : 'write';
-  return 'destructive';
+  return method === 'POST' && own?.cache_ttl_secs ? 'read' : effectOfMethod(method);
 }
 
 /** An undeclared argument is refused, so a template that names one can never have its value. */
