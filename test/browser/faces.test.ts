@@ -12,6 +12,10 @@ const SHOP = `<input id=q><label><input type=checkbox name=agree> Agree</label><
 describe.skipIf(lacks('chromium-headless-shell'))("the browser's other faces", async () => {
   const site = await startSite({
     '/shop': SHOP,
+    '/order': `<script>const input = 'the page’s'</script><a href=/shop target=_blank>Shop</a>
+      <button id=save onclick="fetch('/nowhere', { method: 'POST' }); textContent = 'Saved'">Save</button>
+      <button id=drop onclick="confirm('Sure?')">Drop</button>
+      <button id=late disabled onclick="document.title = 'Clicked'">Late</button><script>setTimeout(() => late.disabled = false, 1100)</script>`,
     '/cookie': '<script>document.write("Had " + document.cookie + "."); document.cookie = "id=7"</script>',
   });
   const parameters = { type: 'object', properties: { q: { type: 'string' }, url: { type: 'string' } } };
@@ -39,6 +43,11 @@ describe.skipIf(lacks('chromium-headless-shell'))("the browser's other faces", a
       declared('anywhere', { steps: [{ type: 'goto', url: '{{ input.url }}' }] }),
       declared('missing', { steps: [goto('/shop'), { type: 'click', selector: '#none', timeout_ms: 50 }] }),
       declared('broken', { steps: [goto('/shop')], script: 'nothing.here' }),
+      ...['save', 'drop', 'late'].map((id) =>
+        declared(id, { steps: [goto('/order'), { type: 'click', selector: `#${id}` }], script: 'document.title' }),
+      ),
+      declared('popup', { steps: [goto('/order'), { type: 'click', selector: 'a' }] }),
+      declared('literal', { steps: [goto('/order')], script: '{ asked: input.q };' }),
       declared('gone', { steps: [goto('/gone')] }),
     ],
   });
@@ -57,7 +66,7 @@ describe.skipIf(lacks('chromium-headless-shell'))("the browser's other faces", a
 
   it("returns the last eval's value, else the page's text, from a fresh context each time", async () => {
     expect((await kit.call('title')).data).toBe('Test');
-    for (const _ of [1, 2]) expect((await kit.call('cookie')).content).toContain('Had .');
+    for (const _ of [1, 2, 3]) expect((await kit.call('cookie')).content).toContain('Had .');
   });
 
   it("trusts the operator's origin, but not one that the model chooses", async () => {
@@ -75,6 +84,23 @@ describe.skipIf(lacks('chromium-headless-shell'))("the browser's other faces", a
     expect((await kit.call('missing')).content).toMatch(/Step 2 \(click\).*#none/);
     expect((await kit.call('broken')).content).toContain('nothing is not defined');
     expect((await kit.call('gone')).error?.message).toContain('HTTP 404');
+  });
+
+  it('fails when a click was turned down by the server or by a declined dialog, and names a popup', async () => {
+    expect(await kit.call('save')).toMatchObject({
+      success: false,
+      content: expect.stringMatching(/nowhere: HTTP 404/),
+    });
+    expect((await kit.call('drop')).error?.code).toBe('dialog_dismissed');
+    expect((await kit.call('popup')).content).toContain(`not followed: ${site.origin}/shop`);
+  });
+
+  it('waits for a control to be enabled', async () => {
+    expect((await kit.call('late')).data).toBe('Clicked');
+  });
+
+  it('takes an object as a script, and gives it the arguments on a page with an `input` of its own', async () => {
+    expect((await kit.call('literal', { q: 'tea' })).data).toEqual({ asked: 'tea' });
   });
 
   it('runs no more calls at once than TOOLRIG_MAX_BROWSERS', async () => {

@@ -1,3 +1,5 @@
+import { Script } from 'node:vm';
+import type { Protocol } from 'devtools-protocol';
 import { outside } from '../../core/content.js';
 import { codeOf, messageOf, ToolError } from '../../core/errors.js';
 import { stringifyJson } from '../../core/json.js';
@@ -8,8 +10,8 @@ import type { Tab } from './tab.js';
 const MAX_RESULT_CHARS = 8_000_000;
 
 /** Runs in the page. It awaits a promise, calls a function, and makes JSON of what JSON has no form for. */
-const TO_JSON = `async function () {
-  const value = await (typeof this === 'function' ? this(globalThis.input) : this);
+const TO_JSON = `async function (input) {
+  const value = await (typeof this === 'function' ? this(input && JSON.parse(input)) : this);
   const json = JSON.stringify(value, (key, item) =>
     typeof item === 'bigint' ? String(item)
     : item instanceof Node ? item.textContent
@@ -20,17 +22,37 @@ const TO_JSON = `async function () {
   return json;
 }`;
 
-async function run(tab: Tab, script: string, timeoutMs: number): Promise<unknown> {
+/** Only compiles: nothing runs here. */
+function isValid(body: string): boolean {
+  try {
+    return Boolean(new Script(`async () => {${body}\n}`));
+  } catch {
+    return false;
+  }
+}
+
+async function run(tab: Tab, script: string, input: string | undefined, timeoutMs: number): Promise<unknown> {
   const { session } = tab;
-  const evaluate = (expression: string) =>
-    tab.guard(() => session.send('Runtime.evaluate', { expression, replMode: true, objectGroup: 'script' }), timeoutMs);
-  let reply = await evaluate(script);
+  // A page may have an `input` of its own, which must neither hide the arguments nor be replaced by them.
+  const scoped = (code: string): string =>
+    input === undefined
+      ? code
+      : `with ({ input: JSON.parse(${JSON.stringify(input)}) }) { 'input' in globalThis || (globalThis.input = input); void 0; {\n${code}\n} }`;
+  const evaluate = (code: string): Promise<Protocol.Runtime.EvaluateResponse> =>
+    tab.guard(
+      () => session.send('Runtime.evaluate', { expression: scoped(code), replMode: true, objectGroup: 'script' }),
+      timeoutMs,
+    );
+  // As a statement, `{ title: document.title }` would be a block and `function () {}` a mistake.
+  const asExpression = `(${script.trim().replace(/;$/, '')}\n)`;
+  const isLiteral = /^\s*(?:\{|(?:async\s+)?function\s*\()/.test(script) && isValid(asExpression);
+  let reply = await evaluate(isLiteral ? asExpression : script);
   // That is found before anything runs, so no part of the script runs twice.
   if (reply.exceptionDetails?.exception?.description?.startsWith('SyntaxError: Illegal return'))
     reply = await evaluate(`await (async () => {\n${script}\n})()`);
   const { objectId, value, unserializableValue } = resultOf(reply);
   if (!objectId) return unserializableValue?.replace(/(?<=\d)n$/, '') ?? value;
-  const call = { objectId, functionDeclaration: TO_JSON, awaitPromise: true };
+  const call = { objectId, functionDeclaration: TO_JSON, arguments: [{ value: input }], awaitPromise: true };
   const json = resultOf(await tab.guard(() => session.send('Runtime.callFunctionOn', call), timeoutMs)).value;
   session.post('Runtime.releaseObjectGroup', { objectGroup: 'script' });
   return json === undefined ? undefined : JSON.parse(json);
@@ -38,15 +60,12 @@ async function run(tab: Tab, script: string, timeoutMs: number): Promise<unknown
 
 /**
  * Runs JavaScript in the page's own world: an expression, statements whose last gives the value, a body with `return`, or a function.
- * @param input Becomes the page's global `input`.
+ * @param input What the script sees as `input`.
  */
 export async function runScript(tab: Tab, script: string, input?: unknown): Promise<unknown> {
   try {
-    if (input !== undefined)
-      await tab.send('Runtime.evaluate', {
-        expression: `void (globalThis.input = JSON.parse(${JSON.stringify(stringifyJson(input))}))`,
-      });
-    return await run(tab, script, tab.call?.remainingMs() ?? 30_000);
+    const json = input === undefined ? undefined : stringifyJson(input);
+    return await run(tab, script, json, tab.call?.remainingMs() ?? 30_000);
   } catch (error) {
     if (error instanceof CdpError || codeOf(error)) throw error;
     throw new ToolError('script_failed', 'The script threw an error.', 'Mend the script, or wait for what it needs.', {

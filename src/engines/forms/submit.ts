@@ -5,6 +5,7 @@ import { act, type Outcome } from '../browser/action.js';
 import { ignore } from '../browser/cdp.js';
 import { click, press, unlessObstacle } from '../browser/input.js';
 import type { PageElement } from '../browser/refs.js';
+import { siteOf } from '../browser/site.js';
 import type { Tab } from '../browser/tab.js';
 import type { PageRequest } from '../browser/traffic.js';
 import { type Item, type View, viewOf } from '../browser/view.js';
@@ -191,8 +192,6 @@ function freshItems(before: View, after: View): Item[] {
   const known = new Set(before.items.map(({ role, text }) => `${role} ${text}`));
   return after.items.filter(({ kind, role, text }) => kind !== 'frame' && text !== '' && !known.has(`${role} ${text}`));
 }
-
-const siteOf = (url: string): string => (URL.canParse(url) ? new URL(url).hostname.split('.').slice(-2).join('.') : '');
 
 /** Documents, and the script requests that hold the form's values. Failing those, writes to the form's own site: not those of a tracker. */
 function sendingRequests({ requests }: Outcome, bodies: ReadonlyMap<string, string>, form: Form): PageRequest[] {

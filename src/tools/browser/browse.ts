@@ -6,7 +6,7 @@ import { navigate, toUrl } from '../../engines/browser/navigation.js';
 import type { Tab } from '../../engines/browser/tab.js';
 import type { Runtime } from '../../engines/runtime.js';
 import type { BrowseArgs, BrowseConfig } from './playwright-browse.js';
-import { elementFor, pageText, requireGoodPage } from './run-steps.js';
+import { elementFor, pageText, requireGoodPage } from './unseen-page.js';
 
 export async function browse(
   runtime: Runtime,
@@ -26,7 +26,7 @@ export async function browse(
         'Use open_url for files.',
       );
     await requireGoodPage(tab);
-    if (wait_for) await elementFor(tab, wait_for, config.timeout * 1000);
+    if (wait_for) await elementFor(tab, wait_for, config.timeout * 1000).then(() => requireGoodPage(tab));
     const { text: whole, title, note } = await pageText(tab);
     const text = head(whole, Math.floor(max_chars));
     const more =

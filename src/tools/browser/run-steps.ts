@@ -1,60 +1,41 @@
 import { writeFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clip, outside, type Segment } from '../../core/content.js';
-import { ToolError } from '../../core/errors.js';
+import { codeOf, ToolError } from '../../core/errors.js';
 import { isRecord } from '../../core/json.js';
 import type { VisualBlock } from '../../core/result.js';
 import type { Arguments, ToolContext, ToolOutput } from '../../core/tool.js';
 import { loadBrowser } from '../../engines/browser/access.js';
-import { act } from '../../engines/browser/action.js';
+import { act, type Outcome } from '../../engines/browser/action.js';
 import { screenshot } from '../../engines/browser/capture.js';
 import { click, type Filled, fill, press, readBack } from '../../engines/browser/input.js';
-import { navigate, navigationFailure, toUrl } from '../../engines/browser/navigation.js';
+import { navigate, toUrl } from '../../engines/browser/navigation.js';
 import { describeRequest, takeNews } from '../../engines/browser/news.js';
 import type { PageElement } from '../../engines/browser/refs.js';
 import { runScript } from '../../engines/browser/script.js';
 import { explained } from '../../engines/browser/session-browser.js';
+import { siteOf } from '../../engines/browser/site.js';
 import type { Tab } from '../../engines/browser/tab.js';
-import { viewOf } from '../../engines/browser/view.js';
-import { findSelector, waitForSelector, waitUntil } from '../../engines/browser/waiting.js';
+import type { PageRequest } from '../../engines/browser/traffic.js';
 import { fileBlock } from '../../engines/files/file-block.js';
 import { scratch } from '../../engines/files/scratch.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { asText } from './content.js';
-import { textOf } from './lines.js';
-import { omissions } from './report.js';
-import { isChallenge, statusText } from './signs.js';
 import type { Step } from './steps.js';
+import { elementFor, pageText, requireGoodPage, timeLeft } from './unseen-page.js';
 
-/** Leaves a step the time to say what it waited for, before the call's deadline says only that it was late. */
-const MARGIN_MS = 300;
+const RETRY_MS = 50;
+const MAX_LISTED = 5;
 
-export async function elementFor(
-  tab: Tab,
-  selector: string,
-  timeoutMs: number,
-  { mayBeHidden = false } = {},
-): Promise<PageElement> {
-  const ms = Math.min(timeoutMs, (tab.call?.remainingMs() ?? timeoutMs) - MARGIN_MS);
-  const found = await (mayBeHidden
-    ? waitUntil(tab, ms, () => findSelector(tab, selector))
-    : waitForSelector(tab, selector, ms));
-  if (found) return found;
-  const message = `Nothing visible matched ${JSON.stringify(clip(selector, 200))} within ${Math.round(ms)} ms.`;
-  throw new ToolError('wait_timeout', message, 'Check the selector against the page.');
-}
-
-/** Where no model sees the page, an error page must not pass for the page that was wanted. */
-export async function requireGoodPage(tab: Tab): Promise<void> {
-  const failure = navigationFailure(tab);
-  if (failure) throw failure;
-  if ((tab.status ?? 0) < 400) return;
-  const detail = outside(clip(textOf((await viewOf(tab)).items), 500));
-  const message = `${new URL(tab.url).host} answered with an error${statusText(tab)}.`;
-  throw new ToolError('http_error', message, 'Check the address, or try again later.', {
-    detail,
-    metadata: { status_code: tab.status },
-  });
+/** A write of the action to the page's own site that failed or has no answer. Those to other sites are mostly trackers'. */
+function lostWrite({ requests, navigated }: Outcome, site: string): PageRequest | undefined {
+  const documentAt = requests.findIndex(({ isNavigation }) => isNavigation);
+  const writes = requests
+    .slice(0, documentAt < 0 ? undefined : documentAt + 1)
+    .filter(({ isWrite, url }) => isWrite && siteOf(url) === site);
+  // The last answer counts, as a page may sign in again and repeat its request. Leaving a page drops its open requests.
+  const last = new Map(writes.map((write) => [write.url, write]));
+  return [...last.values()].find(({ status }) => (status === undefined ? !navigated : status >= 400));
 }
 
 class StepRunner {
@@ -79,19 +60,20 @@ class StepRunner {
       case 'wait':
         if (step.ms) await sleep(step.ms, undefined, { signal: this.call.signal });
         if (step.selector) await elementFor(tab, step.selector, step.timeout_ms);
-        return;
-      case 'click': {
-        const element = await elementFor(tab, step.selector, step.timeout_ms);
-        return this.act(() => click(element));
-      }
+        return requireGoodPage(tab);
+      case 'click':
+        return this.whenReady(step, (element) => this.act(() => click(element)));
       case 'type':
-        return this.type(await elementFor(tab, step.selector, step.timeout_ms), step.text, step.submit);
+        await this.whenReady(step, (element) => this.type(element, step.text));
+        return step.submit ? this.act(() => press(tab, 'Enter')) : undefined;
       case 'check':
-        return this.check(await elementFor(tab, step.selector, step.timeout_ms, { mayBeHidden: true }), step.checked);
+        return this.whenReady(step, (element) => this.check(element, step.checked));
       case 'eval':
-        return this.act(async () => {
+        // A script deals with its own requests and dialogs.
+        await act(tab, async () => {
           this.value = await runScript(tab, step.script, this.args);
         });
+        return requireGoodPage(tab);
       case 'screenshot': {
         const element = step.selector ? await elementFor(tab, step.selector, 10_000) : undefined;
         return this.save(step.name, '.png', (await screenshot(tab, { element, isFullPage: step.full_page })).data);
@@ -101,17 +83,56 @@ class StepRunner {
     }
   }
 
-  private async act(input: () => Promise<void>): Promise<void> {
-    if ((await act(this.tab, input)).navigated) await requireGoodPage(this.tab);
+  /** A page that is still starting may show its control disabled or covered, or draw it anew. Each of those fails with nothing done. */
+  private async whenReady(
+    { type, selector, timeout_ms }: Step & { selector: string; timeout_ms: number },
+    use: (element: PageElement) => Promise<void>,
+  ): Promise<void> {
+    const { tab } = this;
+    const endsAt = performance.now() + timeLeft(tab, timeout_ms);
+    for (;;) {
+      const element = await elementFor(tab, selector, endsAt - performance.now(), { mayBeHidden: type === 'check' });
+      try {
+        return await use(element);
+      } catch (error) {
+        const mayPass = codeOf(error) === 'not_actionable' || codeOf(error) === 'stale_ref';
+        if (!mayPass || performance.now() + RETRY_MS >= endsAt) throw error;
+        await sleep(RETRY_MS, undefined, { signal: this.call.signal });
+      }
+    }
   }
 
-  private async type(element: PageElement, text: string, submit: boolean): Promise<void> {
+  /** Throws if the input did not do what a person's would have: the page's question was declined, or its server turned the write down. */
+  private async act(input: () => Promise<void>): Promise<void> {
+    const { tab } = this;
+    const site = siteOf(tab.url);
+    const oldDialogs = new Set(tab.dialogs.untold);
+    const outcome = await act(tab, input);
+    if (outcome.navigated) await requireGoodPage(tab);
+    const declined = tab.dialogs.untold.find((dialog) => dialog.answer === 'dismissed' && !oldDialogs.has(dialog));
+    if (declined)
+      throw new ToolError(
+        'dialog_dismissed',
+        'The page asked a question, which was answered with Cancel.',
+        'The operator can set `browser.accept_dialogs` to answer OK.',
+        { detail: outside(declined.message) },
+      );
+    const lost = lostWrite(outcome, site);
+    if (lost)
+      throw new ToolError(
+        lost.status === undefined ? 'action_uncertain' : 'http_error',
+        'What the page sent was not accepted, or not answered.',
+        'Check whether it took effect before you repeat the call.',
+        { detail: outside(describeRequest(lost, tab)), metadata: { status_code: lost.status } },
+      );
+  }
+
+  private async type(element: PageElement, text: string): Promise<void> {
     let filled: Filled | undefined;
     await this.act(async () => {
       filled = await fill(element, text);
     });
     if (filled) await readBack(element, filled);
-    if (submit) await this.act(() => press(this.tab, 'Enter'));
   }
 
   private async check(element: PageElement, isWanted: boolean): Promise<void> {
@@ -141,18 +162,6 @@ function tableOf(value: unknown): VisualBlock[] {
   return [{ type: 'table', columns: keys.map((key) => ({ key, title: key })), rows: value }];
 }
 
-/** The page's text, and what must be said of it. */
-export async function pageText(tab: Tab): Promise<{ text: string; title: string; note: string }> {
-  const view = await viewOf(tab);
-  if (isChallenge(view))
-    throw new ToolError(
-      'challenge',
-      'The page asks for proof of a human.',
-      'Tell the user. It is not solved automatically.',
-    );
-  return { text: textOf(view.items), title: view.title, note: omissions(view) };
-}
-
 export async function runSteps(
   runtime: Runtime,
   call: ToolContext,
@@ -160,6 +169,8 @@ export async function runSteps(
 ): Promise<ToolOutput> {
   return (await loadBrowser(runtime)).inFreshContext(call, async (tab) => {
     const runner = new StepRunner(tab, call, args);
+    const popups: string[] = [];
+    tab.session.on('Page.windowOpen', ({ url }) => popups.push(`New tab, not followed: ${clip(url, 300)}`));
     for (const [index, step] of steps.entries()) {
       await runner.run(step).catch((thrown) => {
         const error = explained(thrown, tab);
@@ -169,21 +180,18 @@ export async function runSteps(
         throw new ToolError(error.code, `Step ${index + 1} (${step.type}): ${message}`, error.hint, error.extras);
       });
     }
-    const value = (script === undefined ? undefined : await runScript(tab, script, args)) ?? runner.value;
+    const returned = script === undefined ? undefined : await runScript(tab, script, args);
+    const value = returned === undefined ? runner.value : returned;
     const page = value === undefined || value === null ? await pageText(tab) : undefined;
     const news = await takeNews(tab);
     const text = page ? page.text : asText(value);
+    const failed = news.failedWrites.map((request) => `Failed: ${describeRequest(request, tab)}`);
     const content: Segment[] = [
       text ? outside(text) : 'The result is empty.',
       page?.note ?? '',
       ...runner.files.map((path) => `Saved ${path}`),
       ...news.content,
-      outside(
-        news.failedWrites
-          .slice(0, 5)
-          .map((request) => `Failed: ${describeRequest(request, tab)}`)
-          .join('\n'),
-      ),
+      outside([...failed.slice(0, MAX_LISTED), ...popups.slice(0, MAX_LISTED)].join('\n')),
     ];
     return {
       content,
