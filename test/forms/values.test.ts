@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { compareText, findChoices, inHintedFormat } from '../../src/engines/forms/values.js';
+import { compareText } from '../../src/engines/browser/same-text.js';
+import { findChoices, inHintedFormat } from '../../src/engines/forms/values.js';
 
 const options = (...texts: string[]) =>
   texts.map((text, id) => ({ id, text, value: '', isChosen: false, isDisabled: false }));
@@ -10,6 +11,8 @@ describe('comparing what was given with what a field holds', () => {
     ['5550100199', '+1 (555) 010-0199'],
     ['sw1y4jh', 'SW1Y 4JH'],
     ['1234.5', '$1,234.50'],
+    ['1234,5', '1.234,50 €'],
+    ['1234.5', '1 234,50'],
     ['01022030', '01.02.2030'],
   ])('takes %s as %s', (given, held) => expect(compareText(given, held, 'text')).toBe('reformatted'));
 
@@ -18,6 +21,7 @@ describe('comparing what was given with what a field holds', () => {
     ['1,50', '150'],
     ['1234', '12.34'],
     ['1234', '12,34'],
+    ['1.234,50', '1.23'],
     ['-5', '5'],
     ['123', '123__'],
     ['a.b@example.test', 'ab@example.test'],
@@ -46,6 +50,8 @@ describe('finding an option', () => {
 });
 
 it('writes an ISO date in the order that a field hints at', () => {
-  const written = ['MM/DD/YYYY', 'TT.MM.JJJJ', 'Any text'].map((hint) => inHintedFormat('2030-01-02', hint));
-  expect(written).toEqual(['01/02/2030', '02.01.2030', '2030-01-02']);
+  const written = ['MM/DD/YYYY', 'TT.MM.JJJJ', 'JJ/MM/AAAA', 'ДД.ММ.ГГГГ', 'XX-XX-XXXX', 'Any text'].map((hint) =>
+    inHintedFormat('2030-01-02', hint),
+  );
+  expect(written).toEqual(['01/02/2030', '02.01.2030', '02/01/2030', '02.01.2030', '2030-01-02', '2030-01-02']);
 });

@@ -2,21 +2,12 @@
 import { basename } from 'node:path';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { attachFiles, click, fill, press, typeKeys, unlessObstacle } from '../browser/input.js';
+import { compareText } from '../browser/same-text.js';
 import { Combobox, type Picked } from './combobox.js';
 import type { Target } from './match.js';
 import type { Choice, FieldKind } from './page-types.js';
 import { type Field, FORMS } from './reading.js';
-import {
-  choiceProblem,
-  compareText,
-  findChoices,
-  inHintedFormat,
-  isoOf,
-  quote,
-  showsDate,
-  switchOf,
-  textsOf,
-} from './values.js';
+import { choiceProblem, findChoices, inHintedFormat, isoOf, quote, showsDate, switchOf, textsOf } from './values.js';
 
 /** Why a field cannot take a value as it is now. */
 export interface Refusal {

@@ -1,8 +1,8 @@
 // The last proof of a fill: whether its values are in the request.
 import { unescape as percentDecode } from 'node:querystring';
 import type { Frame } from '../browser/frame.js';
+import { bare } from '../browser/same-text.js';
 import type { Field } from './reading.js';
-import { bare } from './values.js';
 
 const MIN_TELLING_CHARS = 3;
 

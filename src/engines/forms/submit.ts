@@ -5,6 +5,7 @@ import { act, type Outcome } from '../browser/action.js';
 import { ignore } from '../browser/cdp.js';
 import { click, press, unlessObstacle } from '../browser/input.js';
 import type { PageElement } from '../browser/refs.js';
+import { followReplies } from '../browser/replies.js';
 import { siteOf } from '../browser/site.js';
 import type { Tab } from '../browser/tab.js';
 import type { PageRequest } from '../browser/traffic.js';
@@ -23,7 +24,6 @@ import {
   readForms,
   refOfButton,
 } from './reading.js';
-import { followReplies } from './replies.js';
 import { carries, followBodies, missingFrom } from './sent.js';
 import { quote } from './values.js';
 import { judgeSubmit, type Verdict } from './verdict.js';

@@ -1,5 +1,6 @@
-// What a given value means for a field, and whether what the field then holds is the same.
+// What a given value means for a field.
 import { clip } from '../../core/content.js';
+import { fold } from '../browser/same-text.js';
 import { wordsOf } from '../memory/vocabulary.js';
 import { readDate } from '../values/dates.js';
 import type { Choice } from './page-types.js';
@@ -15,14 +16,6 @@ export function switchOf(value: unknown): boolean | undefined {
   if (/^(?:true|yes|on|checked|1)$/i.test(String(value).trim())) return true;
   return value === null || /^(?:false|no|off|unchecked|0|)$/i.test(String(value).trim()) ? false : undefined;
 }
-
-const fold = (text: string): string =>
-  text
-    .normalize('NFD')
-    .replace(/(?<=[a-z])\p{M}+/giu, '')
-    .toLowerCase()
-    .replace(/\s+/g, ' ')
-    .trim();
 
 /** The options that a text names: by its words, by its value, and last as the start or a whole-word part of one. */
 export function findChoices(options: readonly Choice[], wanted: string, { isExact = false } = {}): Choice[] {
@@ -84,33 +77,6 @@ export function choiceProblem(
   return offered ? `no option ${quote(wanted)} among: ${offered}` : `it offers no option for ${quote(wanted)}`;
 }
 
-export const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-
-const AMOUNT = /^[^\p{L}\p{N}.,-]*(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)[^\p{L}\p{N}.,-]*$/u;
-
-const amountOf = (text: string): number => Number(AMOUNT.exec(text)?.[1]?.replaceAll(',', '') ?? Number.NaN);
-
-/** `reformatted` is the same content in other clothes, such as a mask's brackets or upper case. */
-export function compareText(given: string, held: string, type: string): 'same' | 'reformatted' | undefined {
-  const lines = (text: string): string =>
-    type === 'richtext' ? text.replace(/\s+/g, ' ').trim() : text.replace(/\r\n?/g, '\n');
-  if (lines(given) === lines(held)) return 'same';
-  if (type === 'password') return undefined;
-  if (fold(given) === fold(held)) return 'reformatted';
-  if (type === 'email' || type === 'url' || given.includes('@') || bare(given) === '') return undefined;
-  // A lost point or sign changes an amount, and so do digits that a mask moved behind the point.
-  const [before, after] = [amountOf(given), amountOf(held)];
-  if (/^-|[.,]/.test(given) || /[.,]/.test(held)) {
-    if (!Number.isNaN(before) && !Number.isNaN(after)) return before === after ? 'reformatted' : undefined;
-    if (/^\D*\d+[.,]\d+\D*$/.test(given) && given.replace(',', '.') !== held.replace(',', '.')) return undefined;
-    if (/^\D*[\d.]+,\d{1,2}\D*$/.test(held) && /^\d+$/.test(given)) return undefined;
-  }
-  // An underscore is a place that a mask still wants filled.
-  if (held.includes('_') && !given.includes('_')) return undefined;
-  const withoutDialCode = held.replace(/^\+\d{1,3}(?=\D)/, '');
-  return bare(given) === bare(held) || bare(given) === bare(withoutDialCode) ? 'reformatted' : undefined;
-}
-
 /** Throws `Unreadable` for a date whose day and month could be swapped. */
 export function isoOf(text: string): { day: string; time: string } {
   const iso = readDate(text);
@@ -120,9 +86,11 @@ export function isoOf(text: string): { day: string; time: string } {
 /** An ISO date in the order that a hint such as "DD/MM/YYYY" asks for. Any other text stays as it is. */
 export function inHintedFormat(text: string, hint: string): string {
   const [, year = '', month = '', day = ''] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(text) ?? [];
-  const format = /\b(?:dd|tt|mm|yyyy)([./ -])(?:dd|mm)\1(?:dd|yyyy|jjjj|aaaa)\b/i.exec(hint)?.[0];
-  if (!year || !format) return text;
-  return format.replace(/[a-z]+/gi, (part) => (part.length === 4 ? year : /m/i.test(part) ? month : day));
+  // Each language has its own letters for day and year, and nearly all have M for the month.
+  const [format = ''] = /(?<!\p{L})(?:(\p{L})\1{1,3})([./ -])(\p{L})\3\2(\p{L})\4{1,3}(?!\p{L})/iu.exec(hint) ?? [];
+  const written = format.replace(/\p{L}+/gu, (part) => (part.length === 4 ? year : /[mм]/i.test(part) ? month : day));
+  const digitsOf = (date: string): string => (date.match(/\d+/g) ?? []).sort().join();
+  return year && digitsOf(written) === digitsOf(text) ? written : text;
 }
 
 /** Whether a picker's text can be that day and time, in any order that it may write them. */

@@ -1,8 +1,8 @@
 // What became of a submit, judged from the requests it caused and from the page before and after.
 import type { Outcome } from '../browser/action.js';
+import { isRefusal } from '../browser/replies.js';
 import { hasFailed, type PageRequest } from '../browser/traffic.js';
 import { type Field, type Form, mainForms, nameOfField, type Reading } from './reading.js';
-import { isRefusal } from './replies.js';
 import { COMPLAINS, CONFIRMS, GOES_BACK, GOES_ON } from './wording.js';
 
 type Status = 'submitted' | 'advanced' | 'not_accepted' | 'nothing_changed' | 'server_error' | 'unconfirmed';

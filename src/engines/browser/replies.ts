@@ -1,10 +1,10 @@
 // A server may refuse a form in the body of a 200 answer, and the page may not look.
 import { clip } from '../../core/content.js';
 import { isRecord } from '../../core/json.js';
-import { type CdpSession, ignore } from '../browser/cdp.js';
-import type { Frame } from '../browser/frame.js';
-import { NETWORK_LIMITS } from '../browser/traffic.js';
-import { within } from '../browser/within.js';
+import { type CdpSession, ignore } from './cdp.js';
+import type { Frame } from './frame.js';
+import { NETWORK_LIMITS } from './traffic.js';
+import { within } from './within.js';
 
 const KEEPS_REPLIES = { ...NETWORK_LIMITS, maxTotalBufferSize: 2 ** 20, maxResourceBufferSize: 2 ** 16 };
 const MAX_QUOTED_CHARS = 300;
