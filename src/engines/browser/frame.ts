@@ -143,19 +143,22 @@ export class Frame {
     return child;
   }
 
+  /** Puts our script into a new document while that still waits for its own. */
+  prepare(): void {
+    this.documentInPageWorld().catch(ignore);
+  }
+
   /** Tells the page script what only the debugger can see: closed shadow roots, and elements that listen for clicks. */
-  async discover(): Promise<void> {
-    for (let nodes = (await Promise.all([this.closedRoots(), this.listeners()])).flat(); nodes.length > 0; ) {
+  async discover(isBrief = false): Promise<void> {
+    for (let nodes = (await Promise.all([this.closedRoots(isBrief), this.listeners()])).flat(); nodes.length > 0; ) {
       const found = await Promise.all(nodes.map((node) => this.resolve(node).catch(ignore)));
-      const handles = found.flatMap((objectId) => (objectId ? [{ objectId }] : []));
-      await this.invoke('browser', {
-        functionDeclaration: 'function(...nodes){this.adopt(...nodes)}',
-        arguments: handles,
+      const { value: hasNewRoot } = await this.invoke('browser', {
+        functionDeclaration: 'function(...nodes){return this.adopt(...nodes)}',
+        arguments: found.flatMap((objectId) => (objectId ? [{ objectId }] : [])),
       });
       this.session.post('Runtime.releaseObjectGroup', { objectGroup: `nodes-${this.serial}` });
       for (const node of nodes) this.adopted.add(node);
-      // A root that was just found may hold further hosts.
-      nodes = await this.closedRoots();
+      nodes = hasNewRoot ? await this.closedRoots(isBrief) : [];
     }
   }
 
@@ -164,9 +167,10 @@ export class Frame {
     this.tab.context.refs.forget(this.refs.values());
   }
 
-  private async closedRoots(): Promise<number[]> {
+  private async closedRoots(isBrief: boolean): Promise<number[]> {
     const { deepSerializedValue } = await this.invoke('browser', {
-      functionDeclaration: 'function(){return this.possibleHosts()}',
+      functionDeclaration: 'function(isBrief){return this.possibleHosts(isBrief)}',
+      arguments: [{ value: isBrief }],
       objectGroup: `nodes-${this.serial}`,
       serializationOptions: {
         serialization: 'deep',
@@ -183,15 +187,16 @@ export class Frame {
 
   /** Asked for the page's listeners through a handle of another world, Chromium corrupts its heap and the tab crashes soon after. */
   private async documentInPageWorld(): Promise<string | undefined> {
+    if (this.documentId) return this.documentId;
     const { objectId } = await this.invoke('browser', { functionDeclaration: 'function(){return this.document()}' });
     const { backendNodeId } = (await this.send('DOM.describeNode', { objectId })).node;
-    return (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
+    this.documentId = (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
+    return this.documentId;
   }
 
   private async listeners(): Promise<number[]> {
-    this.documentId ??= await this.documentInPageWorld();
     const { listeners } = await this.send('DOMDebugger.getEventListeners', {
-      objectId: this.documentId ?? '',
+      objectId: (await this.documentInPageWorld()) ?? '',
       depth: -1,
       pierce: true,
     });

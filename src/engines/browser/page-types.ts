@@ -19,6 +19,8 @@ export interface PageItem {
   href?: string;
   /** The control is part of the text or heading before it. */
   isInline?: boolean;
+  /** It lies far down a long list, where a brief scan does not look. */
+  isFar?: boolean;
 }
 
 export interface PageScan {
@@ -26,6 +28,8 @@ export interface PageScan {
   items: PageItem[];
   /** How many pieces of text a person cannot see. */
   hidden: number;
+  /** How many far rows a brief scan passed over. */
+  unreadRows: number;
   /** The page is larger than a scan may be. */
   isCut: boolean;
 }
@@ -70,12 +74,15 @@ export interface Mark extends Box {
 
 export interface BrowserPageApi {
   /** The whole document, or one element's content. */
-  scan(id?: number): PageScan;
+  scan(scope: { id?: number; isBrief?: boolean }): PageScan;
+  /** Takes the phrase in lower case. */
+  hiddenMatches(phrase: string): number[];
+  focused(): number;
   visibleFrames(): number[];
   /** Elements that may hold a closed shadow root, which only the debugger can see. */
-  possibleHosts(): unknown[];
+  possibleHosts(isBrief: boolean): unknown[];
   /** Takes closed shadow roots, and elements that listen for clicks. */
-  adopt(...nodes: unknown[]): void;
+  adopt(...nodes: unknown[]): boolean;
   element(id: number): unknown;
   identify(element: unknown): number;
   document(): unknown;

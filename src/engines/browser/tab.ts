@@ -309,6 +309,7 @@ export class Tab {
     this.announced.navigation = 0;
     this.hasNavigated ||= frame.url !== 'about:blank';
     this.traffic.documentReplaced();
+    if (this.call && !frame.unreachableUrl) this.main.prepare();
   }
 
   private followPage(): void {

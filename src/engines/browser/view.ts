@@ -14,6 +14,8 @@ export interface View {
   title: string;
   items: Item[];
   hidden: number;
+  /** How many far rows of long lists a brief view lacks. */
+  unreadRows: number;
   isCut: boolean;
 }
 
@@ -21,9 +23,13 @@ const MAX_FRAMES = 30;
 const FRAME_MS = 3000;
 const MAX_TRIES = 4;
 
-async function scanFrame(frame: Frame, budget: { frames: number }, id?: number): Promise<View> {
-  await frame.discover();
-  const { items: own, ...view } = await frame.page('scan', id);
+async function scanFrame(
+  frame: Frame,
+  budget: { frames: number },
+  scope: { id?: number; isBrief?: boolean } = {},
+): Promise<View> {
+  await frame.discover(scope.isBrief);
+  const { items: own, ...view } = await frame.page('scan', scope);
   const items = own as Item[];
   for (const item of items) item.frame = frame;
   const frames = items.filter(({ kind }) => kind === 'frame');
@@ -37,24 +43,29 @@ async function scanFrame(frame: Frame, budget: { frames: number }, id?: number):
       return;
     }
     item.text ||= loads.title;
-    if (item.region !== 'body') for (const each of loads.items) each.region = item.region;
+    if (loads.items.length > 0) item.state = undefined;
+    for (const each of loads.items) {
+      if (item.region !== 'body') each.region = item.region;
+      each.isFar = item.isFar;
+    }
     inner.set(item, loads.items);
     view.hidden += loads.hidden;
     view.isCut ||= loads.isCut;
   };
   await Promise.all(frames.map(open));
-  const spliced = (item: Item): Item[] => (inner.get(item)?.length === 0 ? [] : [item, ...(inner.get(item) ?? [])]);
+  const spliced = (item: Item): Item[] =>
+    inner.get(item)?.length === 0 && !item.state ? [] : [item, ...(inner.get(item) ?? [])];
   return { ...view, main: frame, items: frames.length > 0 ? items.flatMap(spliced) : items };
 }
 
-/** Reads what a person can see of the tab, or of one element in it. */
-export async function viewOf(tab: Tab, part?: PageElement): Promise<View> {
-  if (part) return scanFrame(part.frame, { frames: MAX_FRAMES }, part.id);
+/** Reads what a person can see of the tab, or of one element in it. A brief view is enough for an overview. */
+export async function viewOf(tab: Tab, part?: PageElement, { isBrief = false } = {}): Promise<View> {
+  if (part) return scanFrame(part.frame, { frames: MAX_FRAMES }, { id: part.id });
   for (let tries = 1; ; tries++) {
     const { main } = tab;
-    if (tab.unreachableUrl) return { main, title: '', items: [], hidden: 0, isCut: false };
+    if (tab.unreachableUrl) return { main, title: '', items: [], hidden: 0, unreadRows: 0, isCut: false };
     try {
-      return await scanFrame(main, { frames: MAX_FRAMES });
+      return await scanFrame(main, { frames: MAX_FRAMES }, { isBrief });
     } catch (error) {
       if (!(error instanceof CdpError) || tab.isClosed) throw error;
       if (tries === MAX_TRIES)

@@ -1,11 +1,13 @@
 import type { BrowserPageApi } from '../page-types.js';
 import { choose, enterField, fieldOf, setValue } from './edit.js';
+import { hiddenMatches } from './hidden-matches.js';
+import { adopt, possibleHosts } from './hosts.js';
 import { visibleHtml } from './html.js';
 import { isChecked, liveValue } from './names.js';
 import { aim, box, endGuard, guardClick, throughFrame } from './pointer.js';
 import { elementOf, expose, idOf } from './registry.js';
 import { scan } from './scan.js';
-import { adopt, deepQuery, possibleHosts } from './tree.js';
+import { deepQuery, FRAME_TAGS, focusedElement } from './tree.js';
 import { drawMarks, marks, scroll, scrollPosition } from './viewport.js';
 import { isVisible } from './visibility.js';
 import { beginWatch, busyWith, endWatch, nextFrame } from './watch.js';
@@ -22,17 +24,20 @@ function select(selector: string): ReturnType<BrowserPageApi['select']> {
 }
 
 expose<BrowserPageApi>('browser', {
-  scan: (id) => scan(id ? (elementOf(id) ?? null) : (document.body ?? document.documentElement)),
+  scan: ({ id, isBrief = false }) =>
+    scan(id ? (elementOf(id) ?? null) : (document.body ?? document.documentElement), isBrief),
+  hiddenMatches,
   visibleFrames: () =>
-    deepQuery('iframe,frame')
+    deepQuery(FRAME_TAGS.join())
       .filter((frame) => frame.clientWidth >= 4 && frame.clientHeight >= 4 && isVisible(frame))
       .map(idOf),
-  possibleHosts: () => possibleHosts(),
+  possibleHosts,
   adopt,
   element: elementOf,
   identify: (element) => idOf(element as Element),
   document: () => document,
   select,
+  focused: () => idOf(focusedElement() ?? document.documentElement),
   aim,
   throughFrame,
   guardClick,

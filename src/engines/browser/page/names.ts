@@ -29,8 +29,7 @@ export const isEditingHost = (element: Element): boolean =>
   element !== document.documentElement;
 
 /** The role of an element that is a control by its tag or its `role`. */
-export function roleOf(element: Element): string | undefined {
-  const stated = element.getAttribute('role');
+export function roleOf(element: Element, stated = element.getAttribute('role')): string | undefined {
   if (stated && CONTROL_ROLES.has(stated)) return stated;
   switch (element.localName) {
     case 'a':
@@ -77,6 +76,15 @@ function neighbouringText(element: Element, isAfter: boolean): string {
   return '';
 }
 
+const ICON_CLASS =
+  /(?:^|\s)(?:icon|fa|bi|mdi|lucide|glyphicon|btn(?=-close))-(?!solid|regular|only|button|lg|sm|fw)([a-z][a-z-]+)/;
+
+/** The name that an icon set gives the picture, such as `trash`. */
+const iconOf = (element: Element): string | undefined =>
+  [element, ...element.querySelectorAll('svg,i,span')]
+    .map((each) => ICON_CLASS.exec(each.getAttribute('class') ?? '')?.[1])
+    .find(Boolean);
+
 /** What a control with no words may be called: an icon's label, text for screen readers, or a word of its markup. */
 function lastResort(element: Element): string {
   const labelled = element.querySelector('[aria-label],[title]');
@@ -86,6 +94,7 @@ function lastResort(element: Element): string {
     labelled?.getAttribute('title') ||
     (forScreenReaders.length <= 40 ? forScreenReaders : '') ||
     element.getAttribute('name') ||
+    iconOf(element) ||
     element.id
   );
 }
@@ -124,12 +133,15 @@ export function nameOf(element: Element, role = roleOf(element)): string {
   );
 }
 
+const SECRET_NAME = /^(?:(?:card|cc)[-_]?(?:number|num|no)|(?:card[-_]?)?(?:cvv|cvc|csc)2?)$/i;
+
 /** Whether the field's value must never be shown. A password stays one when the page unmasks it. */
 export function isSecretField(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
   const isMasked = /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
-  if (isMasked || element.type === 'password' || /password|cc-number|cc-csc|one-time-code/.test(element.autocomplete))
-    shared.secretFields.add(element);
+  const isNamedSo =
+    /password|cc-number|cc-csc|one-time-code/.test(element.autocomplete) || SECRET_NAME.test(element.name);
+  if (isMasked || isNamedSo || element.type === 'password') shared.secretFields.add(element);
   return shared.secretFields.has(element);
 }
 
@@ -159,8 +171,10 @@ export const isInvalid = (element: Element): boolean => element.matches('[aria-i
 
 const PLAIN_TYPES = /^(?:text|search|number|range|file|checkbox|radio|button|submit|reset|image|email|tel|url)$/;
 
+const LINK_STATES = '[aria-current],[aria-expanded],[aria-selected],[aria-pressed],[aria-disabled],.active,.selected';
+
 export function stateOf(element: Element, role: string): string {
-  if (role === 'link' && element.attributes.length === 1) return '';
+  if (role === 'link' && !element.matches(LINK_STATES)) return '';
   const has = (name: string): boolean => element.getAttribute(name) === 'true';
   const expanded =
     element.localName === 'summary'
@@ -173,7 +187,11 @@ export function stateOf(element: Element, role: string): string {
     input?.indeterminate || element.getAttribute('aria-checked') === 'mixed'
       ? 'mixed'
       : isChecked(element) && 'checked',
-    has('aria-selected') && 'selected',
+    // Many pages mark a chosen tab or chip by its class alone.
+    element.matches('[aria-selected=true],.selected:not([aria-selected])') && 'selected',
+    element.matches(
+      '[aria-current]:not([aria-current=false],[aria-current=""]),.active:not(input,[aria-selected],[aria-pressed])',
+    ) && 'current',
     has('aria-pressed') && 'pressed',
     expanded === 'true' ? 'expanded' : expanded === 'false' && 'collapsed',
     (element.matches(':disabled') || has('aria-disabled')) && 'disabled',
@@ -185,10 +203,10 @@ export function stateOf(element: Element, role: string): string {
     .join(' ');
 }
 
-/** A styled checkbox or file field is often hidden itself, and is used through its label. */
+/** A styled checkbox, slider or file field is often hidden itself, and is used through its label. */
 export function isUsableThoughHidden(element: Element): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLSelectElement)) return false;
-  if (element instanceof HTMLInputElement && !/^(?:checkbox|radio|file)$/.test(element.type)) return false;
+  if (element instanceof HTMLInputElement && !/^(?:checkbox|radio|file|range)$/.test(element.type)) return false;
   const { width, height } = element.getBoundingClientRect();
   const liesOverItsLook = width > 4 && height > 4 && element.checkVisibility({ visibilityProperty: true });
   return liesOverItsLook || (element instanceof HTMLInputElement && labelsOf(element).some(isVisible));

@@ -1,9 +1,8 @@
 import type { Aim, Box, Obstacle, Point } from '../page-types.js';
 import { isDisabled, labelsOf, nameOf, optionText, roleOf } from './names.js';
 import { elementOf, idOf } from './registry.js';
-import { describe } from './scan.js';
 import { closest, deepQuery, elementAt, isWithin, parentOf } from './tree.js';
-import { isVisible } from './visibility.js';
+import { isVisible, visibleText } from './visibility.js';
 import { nextFrame } from './watch.js';
 
 /** Fractions of a box to try, the middle first. */
@@ -54,6 +53,12 @@ export const layerOf = (element: Element): Element | null =>
     (each) => each.matches('dialog,[role=dialog]') || /fixed|sticky/.test(getComputedStyle(each).position),
   );
 
+function describe(element: Element): string {
+  const text = visibleText(element, 80);
+  const tag = `<${element.localName}${element.id ? `#${element.id}` : element.classList[0] ? `.${element.classList[0]}` : ''}>`;
+  return text ? `${tag} ${JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}…` : text)}` : tag;
+}
+
 export function coveredBy(hit: Element): Obstacle {
   const layer = layerOf(hit) ?? hit;
   const controls = deepQuery('button,a[href],[role=button],input[type=button],input[type=submit]', layer)
@@ -95,9 +100,11 @@ export async function aim(id: number, purpose: 'click' | 'hover'): Promise<Aim> 
     if ('x' in found) return { ...found, hasScrolled: true, options };
   }
   const { cover } = found as { cover: Element | null };
-  return cover && !(isWithin(parentOf(target), cover) && !isVisible(shown))
-    ? coveredBy(document.querySelector('dialog:modal') ?? cover)
-    : { problem: 'hidden' };
+  const isAround = cover !== null && isWithin(parentOf(target), cover);
+  if (!cover || (isAround && !isVisible(shown))) return { problem: 'hidden' };
+  const modal = document.querySelector('dialog:modal');
+  const isInert = getComputedStyle(shown).pointerEvents === 'none' || shown.closest('[inert]') !== null;
+  return isAround && isInert && !modal ? { problem: 'disabled' } : coveredBy(modal ?? cover);
 }
 
 export function throughFrame(id: number, inner: Point, mustReach: boolean): Obstacle | Point {

@@ -4,6 +4,8 @@ interface Shared {
   closedRoots: WeakMap<Element, ShadowRoot>;
   listening: WeakSet<Element>;
   secretFields: WeakSet<Element>;
+  /** Controls whose state would give away a saved fact. */
+  concealed: WeakSet<Element>;
   bundles: Record<string, object>;
 }
 
@@ -15,6 +17,7 @@ world.toolrig ??= {
   closedRoots: new WeakMap(),
   listening: new WeakSet(),
   secretFields: new WeakSet(),
+  concealed: new WeakSet(),
   bundles: {},
 };
 

@@ -1,6 +1,9 @@
 import { shared } from './registry.js';
 
-const shadowOf = (element: Element): ShadowRoot | undefined => element.shadowRoot ?? shared.closedRoots.get(element);
+export const FRAME_TAGS = ['iframe', 'frame', 'object', 'embed'];
+
+export const shadowOf = (element: Element): ShadowRoot | undefined =>
+  element.shadowRoot ?? shared.closedRoots.get(element);
 
 // A form's fields shadow its properties, so `<input name="childNodes">` would derail a walk.
 const childNodesOf = Object.getOwnPropertyDescriptor(Node.prototype, 'childNodes')?.get as () => NodeListOf<Node>;
@@ -62,48 +65,3 @@ function descend(pick: (root: Document | ShadowRoot) => Element | null): Element
 export const elementAt = (x: number, y: number): Element | null => descend((root) => root.elementFromPoint(x, y));
 
 export const focusedElement = (): Element | null => descend((root) => root.activeElement);
-
-const HOST_TAGS = /^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
-const checkedHosts = new WeakMap<Element, number>();
-
-function showsOwnChildren(element: Element): boolean {
-  const child = element.firstElementChild;
-  // A child that no slot takes has no style at all.
-  if (child) return child.checkVisibility() || getComputedStyle(child).display !== '';
-  if (!element.textContent?.trim()) return false;
-  const range = document.createRange();
-  range.selectNodeContents(element);
-  return range.getClientRects().length > 0;
-}
-
-/** Custom elements, and others that show no children of their own. Each is offered again when its size changes. */
-export function possibleHosts(root: ParentNode = document, found: Element[] = []): Element[] {
-  for (const element of root.querySelectorAll<HTMLElement>('*')) {
-    const shadow = shadowOf(element);
-    if (shadow) {
-      possibleHosts(shadow, found);
-      continue;
-    }
-    const tag = element.localName;
-    const isCustom = typeof tag === 'string' && tag.includes('-');
-    if (!isCustom && !HOST_TAGS.test(tag)) continue;
-    if (!element.checkVisibility() && !isCustom) continue;
-    if (!isCustom && showsOwnChildren(element)) continue;
-    const size = element.offsetHeight * 10_000 + element.offsetWidth + (element.matches(':defined') ? 0.5 : 0);
-    if (checkedHosts.get(element) !== size) found.push(element);
-    checkedHosts.set(element, size);
-  }
-  return found;
-}
-
-export function adopt(...nodes: unknown[]): void {
-  for (const node of nodes as Node[]) {
-    if (node?.ownerDocument !== document) continue;
-    if (node instanceof Element) shared.listening.add(node);
-    // The browser's own roots, as inside a video, belong to tags that cannot be hosts.
-    for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
-      const tag = root.host.localName;
-      if (!root.host.shadowRoot && (tag.includes('-') || HOST_TAGS.test(tag))) shared.closedRoots.set(root.host, root);
-    }
-  }
-}

@@ -2,9 +2,8 @@ import type { Mark, Obstacle, ScrollPosition } from '../page-types.js';
 import { FIELD_ROLES, isInvalid, labelsOf, roleOf } from './names.js';
 import { layerOf, pointOn } from './pointer.js';
 import { elementOf, idOf } from './registry.js';
-import { scrollsInside } from './scan.js';
 import { closest, deepQuery, elementAt } from './tree.js';
-import { isVisible } from './visibility.js';
+import { isVisible, scrollsInside } from './visibility.js';
 
 const page = (): Element => document.scrollingElement ?? document.documentElement;
 
@@ -59,7 +58,7 @@ function purposeOf(element: HTMLElement): Mark['purpose'] {
   const { type, form } = element as HTMLInputElement;
   if (isInvalid(element)) return 'error';
   if (form && (type === 'submit' || type === 'image')) return 'submits the form';
-  if (FIELD_ROLES.has(role)) return 'type here';
+  if (FIELD_ROLES.has(role) && (element.isContentEditable || 'value' in element)) return 'type here';
   return role === 'link' ? 'link' : 'click';
 }
 

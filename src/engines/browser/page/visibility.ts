@@ -24,13 +24,14 @@ function isFadingIn({ effect, playState }: Animation): boolean {
 const FLATTENED = /^matrix\((?:0, 0,|[^,]+, [^,]+, 0, 0,)/;
 
 /** Whether an element that is displayed hides all it holds: transparent, clipped to nothing or moved off the page. */
-export function conceals(element: Element, style: CSSStyleDeclaration): boolean {
+export function conceals(element: Element, style: CSSStyleDeclaration, display = style.display): boolean {
+  const hasBox = display !== 'inline' && display !== 'contents';
   if (style.opacity === '0' && !element.getAnimations().some(isFadingIn)) return true;
-  const isErased = FLATTENED.test(style.transform) || style.filter.includes('opacity(0)');
+  const isErased = (hasBox && FLATTENED.test(style.transform)) || style.filter.includes('opacity(0)');
   if (isErased && !element.getAnimations().some(({ playState }) => playState === 'running')) return true;
   const { position } = style;
   const isPlaced = position === 'absolute' || position === 'fixed';
-  const clips = style.overflowY !== 'visible' && style.display !== 'inline' && style.display !== 'contents';
+  const clips = hasBox && style.overflowY !== 'visible';
   if (!clips && (position === 'static' || (position === 'relative' && !/^-\d{4}/.test(style.left)))) return false;
   if (element === document.body || element === document.documentElement) return false;
   const box = element.getBoundingClientRect();
@@ -48,6 +49,9 @@ export function conceals(element: Element, style: CSSStyleDeclaration): boolean 
 
 const isScrolled = (element: Element): boolean =>
   element !== document.scrollingElement && (element.scrollTop > 0 || element.scrollLeft !== 0);
+
+export const scrollsInside = (element: Element, style: CSSStyleDeclaration): boolean =>
+  /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 4 && element.clientHeight > 20;
 
 const isWide = (element: Element): boolean => /auto|scroll/.test(getComputedStyle(element).overflowX);
 
