@@ -1,7 +1,7 @@
 import type { ApprovalNeed } from './approval.js';
 import type { Answer, Asker, AskHandler, Question, Visit } from './asking.js';
 import type { Content } from './content.js';
-import type { Deadline } from './deadline.js';
+import type { Deadline, StopSource } from './deadline.js';
 import type { Pipeline } from './pipeline.js';
 import type { ToolResult } from './result.js';
 import { type RequestListener, redacting } from './sent-request.js';
@@ -11,7 +11,8 @@ import type { Arguments, Effect, Progress, Tool, ToolContext } from './tool.js';
 /** Who makes a call and how they can be reached. Calls that a tool makes in turn inherit it. */
 export interface Caller {
   session: Session;
-  signal?: AbortSignal;
+  /** Cancels the call. */
+  stop?: StopSource;
   onAsk?: AskHandler;
   onProgress?(update: Progress): void;
   /** Hears of each HTTP request that the call sends, with secrets masked. */
@@ -103,7 +104,7 @@ export class Call implements ToolContext {
   }
 
   readonly call = async (name: string, args: unknown, options?: { whole?: boolean }): Promise<ToolResult> => {
-    const caller = { ...this.caller, signal: undefined, answerWithinMs: undefined, intercept: undefined };
+    const caller = { ...this.caller, stop: this, answerWithinMs: undefined, intercept: undefined };
     const proceed = (): Promise<ToolResult> =>
       this.pipeline.call(name, args, caller, { parent: this, whole: options?.whole });
     const result = await (this.caller.intercept?.(name, args, proceed) ?? proceed());

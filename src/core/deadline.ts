@@ -3,6 +3,18 @@ import type { Cancellation } from './tool.js';
 
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
+/** News that work is no longer wanted, at a twentieth of an AbortSignal's cost. */
+export type StopSource = Pick<Cancellation, 'whenStopped'>;
+
+export const stopsWith = (signal: AbortSignal): StopSource => ({
+  whenStopped(listener) {
+    const tell = (): void => listener(signal.reason);
+    if (signal.aborted) tell();
+    signal.addEventListener('abort', tell);
+    return () => signal.removeEventListener('abort', tell);
+  },
+});
+
 /** The time that one call has left. It stops while a person is asked, and so does that of the calls above it. */
 export class Deadline implements Cancellation {
   private controller: AbortController | undefined;
@@ -15,7 +27,7 @@ export class Deadline implements Cancellation {
   private listeners: Set<(reason: ToolError) => void> | undefined;
 
   constructor(
-    readonly budgetMs: number,
+    readonly budgetMs = Number.POSITIVE_INFINITY,
     private readonly parent?: Deadline,
   ) {
     this.start(budgetMs);
@@ -26,6 +38,10 @@ export class Deadline implements Cancellation {
     this.controller ??= new AbortController();
     if (this.reason) this.controller.abort(this.reason);
     return this.controller.signal;
+  }
+
+  get isStopped(): boolean {
+    return this.reason !== undefined;
   }
 
   remainingMs(): number {

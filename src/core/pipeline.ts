@@ -160,9 +160,7 @@ export class Pipeline {
   /** Gets approval and runs the tool, until its deadline or its caller stops it. */
   private async runGuarded(call: Call): Promise<ToolOutput> {
     const { tool, args, deadline, parent, caller } = call;
-    const unlink = parent?.whenStopped(deadline.cancel);
-    if (caller.signal?.aborted) deadline.cancel();
-    caller.signal?.addEventListener('abort', deadline.cancel);
+    const unlink = caller.stop?.whenStopped(deadline.cancel);
     this.running.add(deadline);
     let leave: (() => void) | undefined;
     try {
@@ -186,7 +184,6 @@ export class Pipeline {
     } finally {
       deadline.dispose();
       this.running.delete(deadline);
-      caller.signal?.removeEventListener('abort', deadline.cancel);
       unlink?.();
       leave?.();
     }

@@ -4,11 +4,12 @@ import {
   type ElicitResult,
   type InputRequiredResult,
   inputRequired,
-  type ServerContext,
 } from '@modelcontextprotocol/server';
 import type { Answer, AskHandler, AskRequest } from '../core/asking.js';
+import { Deadline } from '../core/deadline.js';
 import { isRecord } from '../core/json.js';
 import type { ToolResult } from '../core/result.js';
+import type { OpenRequest } from './request.js';
 
 /** How long a call waits in memory for a person. Its request stays open in the store after that. */
 const PATIENCE_MS = 10 * 60_000;
@@ -52,17 +53,15 @@ export function within(modes: ElicitationModes | undefined, ask: AskHandler): As
 }
 
 /** The 2025 revisions: the server sends a request of its own in the middle of the call. */
-export function askByRequest({ mcpReq }: ServerContext): AskHandler {
+export function askByRequest({ elicit, notify }: OpenRequest): AskHandler {
   return async (request, { signal }) => {
     const { message, url, id: elicitationId } = request;
     const params = url ? ({ mode: 'url', message, url, elicitationId } as const) : formOf(request);
-    const reply = await mcpReq
-      .send({ method: 'elicitation/create', params }, { signal, timeout: PATIENCE_MS })
-      .catch(() => undefined);
+    const reply = await elicit?.(params, { signal, timeout: PATIENCE_MS }).catch(() => undefined);
     const answer = answerOf(request, reply);
     if (url && answer) {
       const complete = { method: 'notifications/elicitation/complete', params: { elicitationId } } as const;
-      signal.addEventListener('abort', () => void mcpReq.notify(complete).catch(() => undefined));
+      signal.addEventListener('abort', () => void notify(complete).catch(() => undefined));
     }
     return answer;
   };
@@ -78,7 +77,8 @@ interface OpenQuestion {
  * The call itself stays suspended in between, so that nothing it has done runs twice.
  */
 export class RoundTripCall {
-  private readonly controller = new AbortController();
+  /** It outlasts each request. */
+  readonly stop = new Deadline();
   private readonly open: OpenQuestion[] = [];
   private onQuestion: (() => void) | undefined;
   private isFirstRound = true;
@@ -90,14 +90,10 @@ export class RoundTripCall {
     /** The caller and the tool, which the next round must match. */
     readonly binding: string,
     /** The request now being answered. */
-    public context: ServerContext,
+    public request: OpenRequest,
     start: (call: RoundTripCall) => Promise<ToolResult>,
   ) {
     this.result = start(this);
-  }
-
-  get signal(): AbortSignal {
-    return this.controller.signal;
   }
 
   readonly onAsk: AskHandler = (request) => {
@@ -111,10 +107,10 @@ export class RoundTripCall {
     });
   };
 
-  /** Gives the suspended call the answer that `context` carries. */
-  resume(context: ServerContext): void {
+  /** Gives the suspended call the answer that `request` carries. */
+  resume(request: OpenRequest): void {
     clearTimeout(this.expiry);
-    this.context = context;
+    this.request = request;
     const [question] = this.open;
     const reply = question && this.replyTo(question.request);
     // With no reply under the question's key, it is put again.
@@ -122,27 +118,25 @@ export class RoundTripCall {
   }
 
   private replyTo({ kind }: AskRequest): unknown {
-    return this.context.mcpReq.inputResponses?.[kind];
+    return this.request.inputResponses?.[kind];
   }
 
   /** The call's result, or its next question. */
   async next(): Promise<ToolResult | InputRequiredResult> {
-    const { signal } = this.context.mcpReq;
-    const cancel = (): void => this.controller.abort();
-    signal.addEventListener('abort', cancel);
+    const unlink = this.request.stop.whenStopped(this.stop.cancel);
     const asked = new Promise<undefined>((resolve) => {
       this.onQuestion = () => resolve(undefined);
       if (this.open.length > 0) resolve(undefined);
     });
     const result = await Promise.race([this.result, asked]);
-    signal.removeEventListener('abort', cancel);
+    unlink();
     if (result) return result;
 
     const requestState = randomUUID();
     this.suspended.set(requestState, this);
     this.expiry = setTimeout(() => {
       this.suspended.delete(requestState);
-      cancel();
+      this.stop.cancel();
     }, PATIENCE_MS).unref();
     const { request } = this.open[0] as OpenQuestion;
     const { kind, message, url } = request;

@@ -1,5 +1,5 @@
-import type { ServerContext } from '@modelcontextprotocol/server';
 import type { Progress } from '../core/tool.js';
+import type { OpenRequest } from './request.js';
 
 /** Clients that take progress restart their timeout on each notification, so a quiet call sends one this often. */
 const HEARTBEAT_MS = 10_000;
@@ -9,18 +9,17 @@ export class ProgressReporter {
   private last = -1;
   private readonly heartbeat = setInterval(() => this.report({}), HEARTBEAT_MS);
 
-  constructor(private readonly contextNow: () => ServerContext) {}
+  constructor(private readonly requestNow: () => OpenRequest) {}
 
   readonly report = ({ message, progress, total }: Progress): void => {
-    const { mcpReq } = this.contextNow();
-    const progressToken = mcpReq._meta?.progressToken;
+    const { progressToken, notify } = this.requestNow();
     if (progressToken === undefined) return;
     // The protocol wants each figure above the last. A small step leaves room for the tool's own.
     this.last = progress !== undefined && progress > this.last ? progress : Math.max(0, this.last + 0.001);
     this.heartbeat.refresh();
-    mcpReq
-      .notify({ method: 'notifications/progress', params: { progressToken, progress: this.last, total, message } })
-      .catch(() => undefined);
+    notify({ method: 'notifications/progress', params: { progressToken, progress: this.last, total, message } }).catch(
+      () => undefined,
+    );
   };
 
   stop(): void {

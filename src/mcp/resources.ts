@@ -1,27 +1,26 @@
-import { ResourceNotFoundError, type Server, type ServerContext } from '@modelcontextprotocol/server';
-import type { ResourceSource, Viewer } from '../core/resources.js';
-import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
+import { ResourceNotFoundError, type Server } from '@modelcontextprotocol/server';
+import type { ResourceSource } from '../core/resources.js';
+import type { Toolkit } from '../toolkit/toolkit.js';
+import type { Identity } from './request.js';
 
-type Requester = Viewer & Pick<CallOptions, 'permits'>;
-
-/** Serves the resources of the tools that each requester may call. Does nothing if no tool has any. */
-export function serveResources(server: Server, kit: Toolkit, identify: (context: ServerContext) => Requester): void {
+/** Serves the resources of the tools that the client may call. Does nothing if no tool has any. */
+export function serveResources(server: Server, kit: Toolkit, identity: Identity): void {
   if (!kit.tools.some((tool) => tool.resources)) return;
-  const sourcesFor = ({ permits }: Requester): ResourceSource[] => [
-    ...new Set(kit.tools.flatMap((tool) => (tool.resources && (permits?.(tool) ?? true) ? tool.resources : []))),
+  const sources = (): ResourceSource[] => [
+    ...new Set(
+      kit.tools.flatMap((tool) => (tool.resources && (identity.permits?.(tool) ?? true) ? tool.resources : [])),
+    ),
   ];
 
   server.registerCapabilities({ resources: {} });
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
-  server.setRequestHandler('resources/list', async (_request, context) => {
-    const requester = identify(context);
-    const listings = await Promise.all(sourcesFor(requester).map(async (source) => source.list(requester)));
+  server.setRequestHandler('resources/list', async () => {
+    const listings = await Promise.all(sources().map(async (source) => source.list(identity)));
     return { resources: [...new Map(listings.flat().map((listing) => [listing.uri, listing])).values()] };
   });
-  server.setRequestHandler('resources/read', async ({ params: { uri } }, context) => {
-    const requester = identify(context);
-    for (const source of sourcesFor(requester)) {
-      const contents = await source.read(uri, requester);
+  server.setRequestHandler('resources/read', async ({ params: { uri } }) => {
+    for (const source of sources()) {
+      const contents = await source.read(uri, identity);
       if (contents) return { contents: [{ uri, ...contents }] };
     }
     throw new ResourceNotFoundError(uri);

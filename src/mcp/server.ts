@@ -1,62 +1,85 @@
 import {
-  type CallToolRequest,
-  type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
-  type InputRequiredResult,
-  ProtocolError,
+  type JSONRPCResponse,
   ProtocolErrorCode,
-  type Server,
+  SERVER_INFO_META_KEY,
+  Server,
   type ServerContext,
+  type Transport,
 } from '@modelcontextprotocol/server';
-import type { AskHandler } from '../core/asking.js';
-import type { ToolResult } from '../core/result.js';
+import { type StopSource, stopsWith } from '../core/deadline.js';
+import { messageOf } from '../core/errors.js';
+import { merged } from '../core/merged.js';
 import { VERSION } from '../engines/package.js';
-import { hasApp, needsDrawing } from '../engines/visual/app.js';
-import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
-import { askByRequest, type ElicitationModes, elicitationModes, RoundTripCall, within } from './elicitation.js';
-import { LeanServer } from './lean-server.js';
-import { ProgressReporter } from './progress.js';
+import type { Toolkit } from '../toolkit/toolkit.js';
+import { ToolCalls } from './calls.js';
+import { interceptCalls, isPlainCallOf2025, type PlainCall } from './plain-calls.js';
+import type { Identity, OpenRequest } from './request.js';
 import { serveResources } from './resources.js';
-import { describeTool, toCallResult } from './wire.js';
+import { describeTool } from './wire.js';
 
-/** Who a request is from. It never comes from a model's arguments. */
-export type Identity = Pick<CallOptions, 'permits'> & { user: string; session: string };
+const SERVER_INFO = { name: 'toolrig', version: VERSION };
+const META_OF_2026 = { [SERVER_INFO_META_KEY]: SERVER_INFO };
 
-type Params = CallToolRequest['params'];
+function sessionRequest(
+  server: Server,
+  { id, params }: Omit<PlainCall, 'jsonrpc' | 'method'>,
+  stop: StopSource,
+): OpenRequest {
+  return {
+    stop,
+    capabilities: server.getClientCapabilities(),
+    progressToken: params._meta?.progressToken,
+    notify: (notification) => server.notification(notification, { relatedRequestId: id }),
+    elicit: (question, options) =>
+      server.request({ method: 'elicitation/create', params: question }, { ...options, relatedRequestId: id }),
+  };
+}
 
-/** Clients give up on a call at about 60 s. */
-const ANSWER_WITHIN_MS = 55_000;
+function statelessRequest({ mcpReq }: ServerContext): OpenRequest {
+  const { signal, notify, inputResponses, envelope, _meta } = mcpReq;
+  return {
+    stop: stopsWith(signal),
+    capabilities: (envelope as Record<string, unknown>)[CLIENT_CAPABILITIES_META_KEY],
+    progressToken: _meta?.progressToken,
+    notify,
+    requestState: mcpReq.requestState<string>(),
+    inputResponses,
+  };
+}
 
 /** Makes the SDK servers of one toolkit, for any transport and either era of the protocol. */
 export class McpServers {
-  private readonly suspended = new Map<string, RoundTripCall>();
+  private readonly calls: ToolCalls;
 
-  /** @param isTraced Whether the SDK reports spans and metrics to OpenTelemetry. */
+  /** @param isTraced Whether the SDK reports spans and metrics to OpenTelemetry. Every call must then go through its dispatch. */
   constructor(
     readonly kit: Toolkit,
-    private readonly isTraced = false,
-  ) {}
+    readonly isTraced = false,
+  ) {
+    this.calls = new ToolCalls(kit);
+  }
 
-  create(identify: (context: ServerContext) => Identity): Server {
+  create(identity: Identity): Server {
     const { kit } = this;
-    const { instructions } = kit;
-    const server = new LeanServer(
-      { name: 'toolrig', version: VERSION },
-      { capabilities: { tools: { listChanged: true } }, openTelemetry: this.isTraced, instructions },
-    );
-    server.setRequestHandler('tools/list', (_request, context) => ({
-      tools: kit.listed(identify(context)).map(describeTool),
-    }));
-    server.setRequestHandler('tools/call', ({ params }, context) =>
-      this.call(params, context, identify(context), server),
-    );
-    serveResources(server, kit, identify);
+    const server = new Server(SERVER_INFO, {
+      capabilities: { tools: { listChanged: true } },
+      openTelemetry: this.isTraced,
+      instructions: kit.instructions,
+    });
+    server.setRequestHandler('tools/list', () => ({ tools: kit.listed(identity).map(describeTool) }));
+    server.setRequestHandler('tools/call', ({ params }, context) => {
+      const { envelope, id, signal } = context.mcpReq;
+      const request = envelope ? statelessRequest(context) : sessionRequest(server, { id, params }, stopsWith(signal));
+      return this.calls.call(params, identity, request);
+    });
+    serveResources(server, kit, identity);
     return server;
   }
 
   /** A server for one connection, which is told when its list of tools changes. */
-  connected(identity: Identity): Server {
-    const server = this.create(() => identity);
+  forConnection(identity: Identity): Server {
+    const server = this.create(identity);
     const notify = (): void => void server.sendToolListChanged().catch(() => undefined);
     const session = this.kit.session(identity);
     const subscriptions = [this.kit.onReload(notify), session.onReveal(notify)];
@@ -68,83 +91,42 @@ export class McpServers {
     return server;
   }
 
-  private async call(
-    params: Params,
-    context: ServerContext,
-    identity: Identity,
-    server: Server,
-  ): Promise<CallToolResult | InputRequiredResult> {
-    const { envelope, signal } = context.mcpReq;
-    const capabilities = envelope
-      ? (envelope as Record<string, unknown>)[CLIENT_CAPABILITIES_META_KEY]
-      : server.getClientCapabilities();
-    let result: ToolResult | InputRequiredResult;
-    const modes = elicitationModes(capabilities);
-    if (envelope && (modes || context.mcpReq.requestState())) {
-      result = await this.roundTrip(params, context, identity, modes).next();
-    } else {
-      const onAsk = modes && within(modes, askByRequest(context));
-      result = await this.run(params, identity, () => context, signal, onAsk);
-    }
-    if (!('success' in result)) return result;
-    const [tool, finished] = [this.kit.tool(params.name), result as ToolResult];
-    const reply = toCallResult(finished, tool);
-    if (!needsDrawing(finished)) return reply;
-    return (await import('./blocks.js')).withBlocks(
-      reply,
-      finished,
-      this.kit.runtime,
-      identity,
-      hasApp(tool) && capabilities,
-    );
-  }
-
-  private roundTrip(
-    params: Params,
-    context: ServerContext,
-    identity: Identity,
-    modes: ElicitationModes | undefined,
-  ): RoundTripCall {
-    const binding = JSON.stringify([identity.user, identity.session, params.name]);
-    const state = context.mcpReq.requestState<string>();
-    if (state === undefined) {
-      return new RoundTripCall(this.suspended, binding, context, (call) =>
-        this.run(params, identity, () => call.context, call.signal, within(modes, call.onAsk)),
+  /** Serves a client of the 2025 revisions, whose first message is still to be delivered. */
+  async serveSession(identity: Identity, transport: Transport): Promise<void> {
+    const server = this.forConnection(identity);
+    const connecting = server.connect(transport);
+    if (!this.isTraced) {
+      interceptCalls(
+        transport,
+        (message) => isPlainCallOf2025(message) && server.getClientCapabilities() !== undefined,
+        (call, stop) => this.answer(call, identity, sessionRequest(server, call, stop)),
       );
     }
-    const call = this.suspended.get(state);
-    if (call?.binding !== binding) {
-      throw new ProtocolError(
-        ProtocolErrorCode.InvalidParams,
-        'Invalid or expired requestState: this server holds no such call. Call the tool again.',
-      );
-    }
-    this.suspended.delete(state);
-    call.resume(context);
-    return call;
+    await connecting;
   }
 
-  private run(
-    params: Params,
+  /** Answers a plain call of the 2026 revision, as the SDK would. */
+  async answerStateless(
+    call: PlainCall,
     identity: Identity,
-    contextNow: () => ServerContext,
-    signal: AbortSignal,
-    onAsk?: AskHandler,
-  ): Promise<ToolResult> {
-    const { user, session, permits } = identity;
-    if (params._meta?.progressToken === undefined) {
-      return this.kit.call(params.name, params.arguments, {
-        user,
-        session,
-        permits,
-        signal,
-        onAsk,
-        mayDropArguments: true,
-        answerWithinMs: ANSWER_WITHIN_MS,
-      });
+    stop: StopSource,
+    notify: OpenRequest['notify'],
+  ): Promise<JSONRPCResponse> {
+    const { progressToken, [CLIENT_CAPABILITIES_META_KEY]: capabilities } = call.params._meta ?? {};
+    const response = await this.answer(call, identity, { stop, capabilities, progressToken, notify });
+    if ('result' in response) {
+      const { result } = response;
+      result.resultType ??= 'complete';
+      result._meta = result._meta ? merged(result._meta, META_OF_2026) : META_OF_2026;
     }
-    const reporter = new ProgressReporter(contextNow);
-    const options = { user, session, permits, signal, onAsk, mayDropArguments: true, onProgress: reporter.report };
-    return this.kit.call(params.name, params.arguments, options).finally(() => reporter.stop());
+    return response;
+  }
+
+  private async answer({ id, params }: PlainCall, identity: Identity, request: OpenRequest): Promise<JSONRPCResponse> {
+    try {
+      return { jsonrpc: '2.0', id, result: await this.calls.call(params, identity, request) };
+    } catch (error) {
+      return { jsonrpc: '2.0', id, error: { code: ProtocolErrorCode.InternalError, message: messageOf(error) } };
+    }
   }
 }

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { type JSONRPCMessage, ProtocolErrorCode, type Transport } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Toolkit } from '../toolkit/toolkit.js';
+import { interceptCalls, isPlainCallOf2026 } from './plain-calls.js';
+import type { Identity } from './request.js';
 import { McpServers } from './server.js';
 import { MAX_MESSAGE_BYTES, parseMessage } from './wire.js';
 
@@ -77,6 +79,17 @@ class LineTransport implements Transport {
   }
 }
 
+/** The SDK finds out which era the client speaks. */
+function serveAnyEra(servers: McpServers, identity: Identity, transport: Transport): void {
+  serveStdio(() => servers.forConnection(identity), { transport });
+  if (servers.isTraced) return;
+  interceptCalls(transport, isPlainCallOf2026, (call, stop) =>
+    servers.answerStateless(call, identity, stop, (notification) =>
+      transport.send({ jsonrpc: '2.0', ...notification }),
+    ),
+  );
+}
+
 /** Serves one client on stdin and `write`. Resolves when the client has gone. */
 export function serveOverStdio(
   kit: Toolkit,
@@ -87,12 +100,11 @@ export function serveOverStdio(
   const identity = { user: options.user, session: options.session ?? `stdio-${randomUUID()}` };
   return new Promise((resolve) => {
     const transport = new LineTransport(write, resolve);
-    // `serveStdio` checks every message again on its way. A client that opens as only a 2025 one can needs none of that.
     transport.onmessage = (first) => {
       transport.onmessage = undefined;
       const isOf2025 = 'method' in first && first.method === 'initialize' && first.params?._meta === undefined;
-      if (isOf2025) void servers.connected(identity).connect(transport);
-      else serveStdio(() => servers.connected(identity), { transport });
+      if (isOf2025) void servers.serveSession(identity, transport);
+      else serveAnyEra(servers, identity, transport);
       (transport as Transport).onmessage?.(first);
     };
     transport.listen();

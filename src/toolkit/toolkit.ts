@@ -1,6 +1,7 @@
 import { userInfo } from 'node:os';
 import type { AskHandler, Questions } from '../core/asking.js';
 import type { Caller } from '../core/call.js';
+import { stopsWith } from '../core/deadline.js';
 import { explain, ToolError } from '../core/errors.js';
 import { lazy } from '../core/lazy.js';
 import { outputOfError, resultOf } from '../core/outcome.js';
@@ -39,6 +40,7 @@ export interface ToolkitOptions extends Extensions {
 }
 
 export interface CallOptions extends Omit<Caller, 'session'> {
+  signal?: AbortSignal;
   /** Default: the OS user. */
   user?: string;
   /** Default: `default`. */
@@ -170,7 +172,7 @@ export class Toolkit {
         session: this.session(options),
         permits: this.permitsOf(options),
         onAsk: options.onAsk ?? this.options.onAsk,
-        signal: options.signal,
+        stop: options.signal ? stopsWith(options.signal) : options.stop,
         onProgress: options.onProgress,
         onRequest: options.onRequest,
         answerWithinMs: options.answerWithinMs,

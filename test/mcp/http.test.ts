@@ -62,6 +62,37 @@ test('a session takes a batch, and is gone once deleted', async () => {
   expect((await post(pings[0], session)).status).toBe(404);
 });
 
+test.each(['2025-11-25', '2026-07-28'])(
+  'in %s, a plain call is answered as the SDK answers any other',
+  async (version) => {
+    const envelope = {
+      'io.modelcontextprotocol/protocolVersion': version,
+      'io.modelcontextprotocol/clientCapabilities': {},
+    };
+    const [_meta, session] = version.startsWith('2026')
+      ? [envelope, {}]
+      : [undefined, { 'mcp-session-id': (await post(initialize)).headers['mcp-session-id'] }];
+    const answer = async (params: { name: string; [key: string]: unknown }) => {
+      const headers = {
+        ...session,
+        accept: 'application/json, text/event-stream',
+        'mcp-protocol-version': version,
+        'mcp-method': 'tools/call',
+        'mcp-name': params.name,
+      };
+      return JSON.parse(
+        (await post({ jsonrpc: '2.0', id: 7, method: 'tools/call', params: { _meta, ...params } }, headers)).body,
+      );
+    };
+    for (const name of ['whoami', 'missing']) {
+      const plain = await answer({ name });
+      expect(plain).toHaveProperty('result.content');
+      expect(await answer({ name, extra: true })).toEqual(plain);
+    }
+    expect(await answer({ name: 'whoami', arguments: [] })).toHaveProperty('error.code', -32602);
+  },
+);
+
 test('sessions come from the connection or a header', async () => {
   const sessionOf = async (...given: Parameters<typeof server.connect>) =>
     JSON.parse((await (await server.connect(...given)).call('whoami')).text).session;

@@ -52,6 +52,13 @@ describe.each([
     });
   });
 
+  test('a client that drops `_continue` reads on, and repeats no write', async () => {
+    const { client, counts } = await connect();
+    expect((await client.call('report')).text).toContain('more characters');
+    expect((await client.call('report')).text).toMatch(/^\[Not run again.* end$/s);
+    expect((await counts()).reports).toBe(1);
+  });
+
   test('sends progress, and a cancelled call is stopped', async () => {
     const { client, counts } = await connect();
     const controller = new AbortController();

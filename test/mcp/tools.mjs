@@ -3,7 +3,7 @@ import { defineTool } from '../../dist/index.js';
 
 console.log('A plugin that prints while it loads.');
 
-const counts = { deleted: 0, started: 0, cancelled: 0, steps: 0 };
+const counts = { deleted: 0, started: 0, cancelled: 0, steps: 0, reports: 0 };
 const tool = (name, run, more) => defineTool({ name, description: name, effect: 'read', run, ...more });
 
 export default [
@@ -30,6 +30,7 @@ export default [
     });
     return `${values.colour}, after ${counts.steps} step`;
   }),
+  tool('report', () => `${++counts.reports}${' line'.repeat(6000)} end`, { effect: 'write' }),
   tool('unlock', (_, { session }) => `Unlocked ${session.reveal(['secret_door'])}.`),
   tool('secret_door', () => 'Open.', { hidden: true }),
 ];

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
-import type { Identity } from '../server.js';
+import type { Identity } from '../request.js';
 import { HttpRefusal } from './reply.js';
 
 export type Principal = Omit<Identity, 'session'>;

@@ -9,8 +9,9 @@ import {
 } from '@modelcontextprotocol/server';
 import { MAX_SESSIONS_A_USER, SESSION_IDLE_MS } from '../../core/session.js';
 import { replicaName } from '../../engines/placement.js';
-import { isPlainCall } from '../lean-server.js';
-import type { Identity, McpServers } from '../server.js';
+import { isPlainCallOf2025 } from '../plain-calls.js';
+import type { Identity } from '../request.js';
+import type { McpServers } from '../server.js';
 import type { Principal } from './access.js';
 import { HttpRefusal } from './reply.js';
 import { Exchange, HttpTransport } from './transport.js';
@@ -26,6 +27,10 @@ interface OpenSession {
 
 const isRequest = (message: JSONRPCMessage): message is JSONRPCRequest => 'method' in message && 'id' in message;
 
+/** The server drops what is not JSON-RPC without an answer, which would leave the response open. */
+const isWellFormed = (message: JSONRPCMessage): boolean =>
+  Boolean(message?.jsonrpc) && (!isRequest(message) || isPlainCallOf2025(message) || isJSONRPCRequest(message));
+
 /** Streamable HTTP as the 2025 revisions have it: `initialize` opens a session, and a header names it from then on. */
 export class SessionEndpoint {
   private readonly sessions = new Map<string, OpenSession>();
@@ -40,13 +45,7 @@ export class SessionEndpoint {
     principal: Principal,
   ): Promise<void> {
     const messages = Array.isArray(body) ? body : [body];
-    // The server drops what is not JSON-RPC without an answer, which would leave the response open.
-    if (
-      messages.length === 0 ||
-      messages.some(
-        (message) => !message?.jsonrpc || (isRequest(message) && !isPlainCall(message) && !isJSONRPCRequest(message)),
-      )
-    ) {
+    if (messages.length === 0 || !messages.every(isWellFormed)) {
       throw new HttpRefusal(400, 'The body is not a valid JSON-RPC message.', {}, ProtocolErrorCode.InvalidRequest);
     }
     const requests = messages.filter(isRequest);
@@ -60,9 +59,9 @@ export class SessionEndpoint {
     if (requests.length === 0) response.writeHead(202, { 'content-length': 0 }).end();
     else if (Array.isArray(body)) exchange.stream();
     for (const message of messages) {
-      if (isRequest(message)) transport.request(message, exchange, undefined);
+      if (isRequest(message)) transport.request(message, exchange);
       else if ('method' in message && message.method === 'notifications/cancelled')
-        transport.cancel(transport.idOf(message.params?.requestId) ?? '');
+        transport.cancel(message.params?.requestId);
       else transport.onmessage?.(message);
     }
   }
@@ -100,7 +99,7 @@ export class SessionEndpoint {
       transport: new HttpTransport(),
       usedAt: Date.now(),
     };
-    await this.servers.connected(session.identity).connect(session.transport);
+    await this.servers.serveSession(session.identity, session.transport);
     this.sessions.set(session.identity.session, session);
     return session;
   }

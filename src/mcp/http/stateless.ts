@@ -1,52 +1,35 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { toNodeHandler } from '@modelcontextprotocol/node';
-import {
-  CLIENT_INFO_META_KEY,
-  classifyInboundRequest,
-  createMcpHandler,
-  type JSONRPCRequest,
-} from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { CLIENT_INFO_META_KEY, createMcpHandler, type JSONRPCRequest } from '@modelcontextprotocol/server';
+import { Deadline } from '../../core/deadline.js';
 import type { Tool } from '../../core/tool.js';
 import { valueAt } from '../../engines/values/pointer.js';
-import type { Identity, McpServers } from '../server.js';
+import { isPlainCallOf2026, type PlainCall, STATELESS_REVISION } from '../plain-calls.js';
+import type { Identity } from '../request.js';
+import type { McpServers } from '../server.js';
 import type { Principal } from './access.js';
 import { HttpRefusal } from './reply.js';
-import { Exchange, HttpTransport } from './transport.js';
+import { Exchange } from './transport.js';
 
-const REVISION = '2026-07-28';
 const HEADER_MISMATCH = -32020;
 
-function identify({ headers }: IncomingMessage, body: unknown, principal: Principal): Identity {
+function identify({ headers }: IncomingMessage, body: unknown, { user, permits }: Principal): Identity {
   const named = headers['toolrig-session'];
   if (named !== undefined && !/^[!-~]{1,128}$/.test(String(named))) {
     throw new HttpRefusal(400, 'Toolrig-Session must be 1 to 128 visible ASCII characters.');
   }
   const client = String(valueAt(body, ['params', '_meta', CLIENT_INFO_META_KEY, 'name']) ?? '');
-  return {
-    ...principal,
-    session: named === undefined ? `client:${JSON.stringify(client.slice(0, 30))}` : `named:${named}`,
-  };
+  const session = named === undefined ? `client:${JSON.stringify(client.slice(0, 30))}` : `named:${named}`;
+  return { user, permits, session };
 }
 
-/** Whether this is a tool call that every check of the SDK's handler would let through. */
-function isSoundCall({ headers }: IncomingMessage, body: unknown): body is JSONRPCRequest {
+/** Whether this is a tool call whose headers say what its body does. */
+function isAnnouncedCall({ headers }: IncomingMessage, body: unknown): body is JSONRPCRequest {
   const { 'mcp-protocol-version': version, 'mcp-method': method, 'mcp-name': name } = headers;
-  if (
-    version !== REVISION ||
-    method !== 'tools/call' ||
-    typeof name !== 'string' ||
-    name !== valueAt(body, ['params', 'name'])
-  )
-    return false;
-  const route = classifyInboundRequest({
-    httpMethod: 'POST',
-    protocolVersionHeader: version,
-    mcpMethodHeader: method,
-    mcpNameHeader: name,
-    body,
-  });
-  return route.kind === 'modern' && route.messageKind === 'request';
+  const call = body as Partial<JSONRPCRequest> | null;
+  return (
+    version === STATELESS_REVISION && method === 'tools/call' && call?.method === method && name === call.params?.name
+  );
 }
 
 /** A schema may have an argument mirrored in a header, for proxies to route by. The two must then agree. */
@@ -76,43 +59,46 @@ function checkMirroredArguments(
 export class StatelessEndpoint {
   private readonly handler: ReturnType<typeof createMcpHandler>;
   private readonly handleWithSdk: ReturnType<typeof toNodeHandler>;
-  private readonly calls = new HttpTransport<Identity>();
   private readonly stopListening: () => void;
 
   constructor(private readonly servers: McpServers) {
-    this.handler = createMcpHandler(({ authInfo }) => servers.create(() => authInfo?.extra?.identity as Identity), {
+    this.handler = createMcpHandler(({ authInfo }) => servers.create(authInfo?.extra?.identity as Identity), {
       legacy: 'reject',
     });
     this.handleWithSdk = toNodeHandler(this.handler);
     this.stopListening = servers.kit.onReload(this.toolsChanged);
-    // The SDK's handler builds a server and web streams for each request. Tool calls go to one lasting server instead,
-    // which `serveStdio` binds to this revision over any transport.
-    serveStdio(() => servers.create(({ mcpReq }) => this.calls.senderOf(mcpReq.id) as Identity), {
-      transport: this.calls,
-      legacy: 'reject',
-    });
   }
 
   async post(request: IncomingMessage, response: ServerResponse, body: unknown, principal: Principal): Promise<void> {
+    const { kit, isTraced } = this.servers;
     const identity = identify(request, body, principal);
-    if (!isSoundCall(request, body)) {
+    const isCall = isAnnouncedCall(request, body);
+    if (isCall) checkMirroredArguments(request, body, kit.tool(String(body.params?.name)));
+    const stopListening = isCall ? kit.session(identity).onReveal(() => this.toolsChanged()) : undefined;
+    try {
+      if (isCall && !isTraced && isPlainCallOf2026(body)) return await this.answer(body, identity, response);
       const auth = { token: '', clientId: '', scopes: [], extra: { identity } };
-      return this.handleWithSdk(Object.assign(request, { auth }), response, body);
+      await this.handleWithSdk(Object.assign(request, { auth }), response, body);
+    } finally {
+      stopListening?.();
     }
-    checkMirroredArguments(request, body, this.servers.kit.tool(String(body.params?.name)));
-    const stopListening = this.servers.kit.session(identity).onReveal(() => this.toolsChanged());
-    const id = this.calls.request(body, new Exchange(response, 1), identity);
-    response.once('close', () => {
-      stopListening();
-      // In this revision, closing the connection is how a client cancels.
-      this.calls.cancel(id);
-    });
   }
 
   async close(): Promise<void> {
     this.stopListening();
-    await this.calls.close();
     await this.handler.close();
+  }
+
+  private async answer(call: PlainCall, identity: Identity, response: ServerResponse): Promise<void> {
+    const exchange = new Exchange(response, 1);
+    const stop = new Deadline();
+    // In this revision, closing the connection is how a client cancels.
+    response.on('close', stop.cancel);
+    const answer = await this.servers.answerStateless(call, identity, stop, async (notification) =>
+      exchange.event({ jsonrpc: '2.0', ...notification }),
+    );
+    response.off('close', stop.cancel);
+    exchange.answer(answer);
   }
 
   private readonly toolsChanged = (): void => void this.handler.notify.toolsChanged();

@@ -57,22 +57,21 @@ export class Exchange {
   }
 }
 
-interface Open<T> {
+interface Open {
   exchange: Exchange | undefined;
   clientId: RequestId;
-  sender: T;
 }
 
 /**
  * Carries messages between node:http and an SDK server. The SDK's own transport costs as much as the rest of a call,
- * for its web streams. Requests are renumbered, so that clients which share a server cannot collide.
+ * for its web streams. Requests are renumbered, so that two of one id, from a careless client, cannot get each other's answer.
  */
-export class HttpTransport<Sender = undefined> implements Transport {
+export class HttpTransport implements Transport {
   onclose?: () => void;
   onmessage?: (message: JSONRPCMessage) => void;
   /** The stream for messages that belong to no request. */
   standalone: Exchange | undefined;
-  private readonly open = new Map<RequestId, Open<Sender>>();
+  private readonly open = new Map<RequestId, Open>();
   private lastId = 0;
 
   get isBusy(): boolean {
@@ -81,24 +80,15 @@ export class HttpTransport<Sender = undefined> implements Transport {
 
   async start(): Promise<void> {}
 
-  /** Hands a request to the server, and returns the id by which the server knows it. */
-  request(message: JSONRPCRequest, exchange: Exchange, sender: Sender): number {
+  request(message: JSONRPCRequest, exchange: Exchange): void {
     const id = ++this.lastId;
-    this.open.set(id, { exchange, clientId: message.id, sender });
+    this.open.set(id, { exchange, clientId: message.id });
     this.onmessage?.({ ...message, id });
-    return id;
-  }
-
-  senderOf(id: RequestId): Sender | undefined {
-    return this.open.get(id)?.sender;
-  }
-
-  idOf(clientId: unknown): RequestId | undefined {
-    return [...this.open].find(([, open]) => open.clientId === clientId)?.[0];
   }
 
   /** The server answers no cancelled request, so its response is ended here. */
-  cancel(id: RequestId): void {
+  cancel(clientId: unknown): void {
+    const [id = ''] = [...this.open].find(([, open]) => open.clientId === clientId) ?? [];
     const { exchange } = this.take(id);
     if (!exchange) return;
     this.onmessage?.({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: id } });
@@ -115,7 +105,7 @@ export class HttpTransport<Sender = undefined> implements Transport {
     exchange?.answer({ ...message, id: clientId } as JSONRPCMessage);
   }
 
-  private take(id: RequestId): Partial<Open<Sender>> {
+  private take(id: RequestId): Partial<Open> {
     const open = this.open.get(id);
     if (!open) return {};
     const { exchange, clientId } = open;
