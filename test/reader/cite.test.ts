@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { findQuote } from '../../src/engines/reader/quotes.js';
+import { quoteFinder } from '../../src/engines/reader/quotes.js';
 import { configFile, folderWith } from '../support/files.js';
 import { runCli } from '../support/toolrig.js';
 import { LIGHTHOUSE, openSite, page, pdf, startSite, typed } from './site.js';
@@ -15,7 +15,8 @@ describe('cite', () => {
   it('shows what is struck out as such, and verifies it as shown', async () => {
     const { cite, reading } = await afterReading(page('<p>A ticket costs <del>$50</del> $30 this week.</p>'));
     expect(reading.content).toContain('costs ~~$50~~ $30');
-    expect((await cite('ticket costs ~~$50~~ $30')).success).toBe(true);
+    expect((await cite('ticket costs ~~$50~~ $30')).data.quote).toBe('ticket costs ~~$50~~ $30');
+    expect((await cite('A ticket costs $50')).content).toMatch(/^NOT VERIFIED: .*strikes out/);
   });
 
   it('keeps raised digits apart from the number before them', async () => {
@@ -77,6 +78,27 @@ describe('cite', () => {
     expect((await cite(quote)).content).toMatch(isVerified ? /^VERIFIED/ : /^NOT VERIFIED: .*negation/);
   });
 
+  it('keeps with a quote the rest of its sentence and the line above it', async () => {
+    const clause = 'as the old keepers of the northern coast, and their children, liked to say, '.repeat(6);
+    const { cite, call } = await afterReading(
+      page(`<h2>Folklore</h2><p>Gulls nest here. It is a myth, ${clause}that the lamp burned rum. It burned oil.</p>
+        <p>Does the tower lean to the west?</p>
+        <p>These are false:</p><ul><li>The keeper was a pirate.</li><li>The cellar holds gold.</li></ul>
+        <table><tr><th>Claim<th>Verdict<tr><td>The stairs are haunted<td>Untrue<tr><td>It is white<td>True</table>`),
+    );
+    const part = await cite('the lamp burned rum');
+    expect(part.content).toMatch(/^VERIFIED as part of a sentence/);
+    expect(part.data).toMatchObject({
+      sentence: `It is a myth, ${clause}that the lamp burned rum.`,
+      under: 'Folklore',
+    });
+    expect((await cite('the tower lean to the west')).data.sentence).toBe('Does the tower lean to the west?');
+    expect((await cite('The stairs are haunted')).data.sentence).toBe('The stairs are haunted Untrue');
+    const whole = await cite('The cellar holds gold');
+    expect([whole.data.sentence, whole.data.under]).toEqual([undefined, 'These are false:']);
+    expect((await call('evidence', {})).content).toMatch(/In: It is a myth/);
+  });
+
   it('refuses a short quote, an unread page and the reading of another session or user', async () => {
     const { cite, call, at } = await afterReading(LIGHTHOUSE);
     expect((await cite('in 1887')).content).toMatch(/^TOO SHORT/);
@@ -104,12 +126,15 @@ describe('cite', () => {
       `<p class="shown">The visible claim stands here.</p>${secrets}<p class="linked">Hidden by a linked sheet</p>`,
       head,
     );
-    const { cite, reading } = await afterReading(html, { '/s.css': typed('text/css', '.linked { display: none }') });
+    const { cite, reading, requests } = await afterReading(html, {
+      '/s.css': typed('text/css', 'main > p.linked { display: none }'),
+    });
     expect(reading.content).not.toContain('Unseen');
     for (const index of hidings.keys())
       expect((await cite(`Unseen claim number ${index}`)).content).toMatch(/^NOT VERIFIED/);
-    expect((await cite('Hidden by a linked sheet')).content).toMatch(/^NOT VERIFIED/);
+    expect((await cite('Hidden by a linked sheet')).content).toMatch(/^NOT VERIFIED: .*hides them/);
     expect((await cite('The visible claim stands')).success).toBe(true);
+    expect(requests.map(({ path }) => path)).toEqual(['/', '/s.css']);
   });
 
   it('flags a changed page and checks its citations again', async () => {
@@ -145,7 +170,8 @@ describe('cite', () => {
   });
 });
 
-describe('findQuote', () => {
+describe('finding a quote', () => {
+  const findQuote = (quote: string, text: string) => quoteFinder(text)(quote);
   const words = fc.array(
     fc.constantFrom('harbour', 'Ёлка', 'naïve', 'well-known', '“quoted”', '2*3', 'snake_case', '灯塔', 'İzmir', '😀ok'),
     { minLength: 3, maxLength: 30 },

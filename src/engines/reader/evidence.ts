@@ -1,14 +1,16 @@
 // What a session has read, cited and failed to read. It lives in the store, encrypted, so that any process can check a quote.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import { digest } from '../../core/digest.js';
+import { lazy } from '../../core/lazy.js';
 import type { Collection, Collections } from '../../core/store.js';
 import type { ToolContext } from '../../core/tool.js';
-import type { Runtime } from '../runtime.js';
-import { type Block, collapseSpace, plainText } from './block.js';
+import type { Engine, Runtime } from '../runtime.js';
+import { type Block, plainText } from './block.js';
+import { CitablePage, type Quotation } from './citable-page.js';
 import { Document, type Unstyled } from './document.js';
 import { styledBlocks } from './linked-styles.js';
-import { findQuote, quoteTest, sentenceAround } from './quotes.js';
-import { textFragmentLink } from './text-fragment.js';
+import { ABSENT, type Refusal } from './quotes.js';
 
 const KEPT = { ttlMs: 7 * 24 * 60 * 60_000 };
 const TRACKING = /^(?:utm_\w+|fbclid|gclid|dclid|msclkid|yclid|srsltid|igshid|mc_[ce]id|_ga|_gl)$/i;
@@ -33,12 +35,8 @@ export interface Source {
   notes: string[];
 }
 
-export interface Citation {
+export interface Citation extends Quotation {
   url: string;
-  /** The page's own words, with whatever an ellipsis skipped. */
-  quote: string;
-  link: string;
-  page?: number;
   isStale: boolean;
 }
 
@@ -56,10 +54,26 @@ export interface Change {
 
 export type Verdict =
   | { verdict: 'NOT READ'; gap: Gap | undefined }
-  | { verdict: 'NOT VERIFIED'; fault: string; closest: string | undefined }
-  | { verdict: 'VERIFIED'; citation: Citation; sentence: string };
+  | { verdict: 'HIDDEN' }
+  | ({ verdict: 'NOT VERIFIED' } & Refusal)
+  | { verdict: 'VERIFIED'; citation: Citation };
 
 type StoredBlock = Block & { isMain: boolean };
+
+interface StoredText {
+  base: string;
+  blocks: StoredBlock[];
+}
+
+interface CitablePages {
+  visible: CitablePage;
+  /** With the text that was read but turns out to be hidden. */
+  whole(): CitablePage;
+}
+
+/** By session and reading, as a page is mostly quoted several times in a row. The size is in characters. */
+const lastCited: Engine<LRUCache<string, CitablePages>> = () =>
+  new LRUCache({ max: 50, maxSize: 4_000_000, ttl: 10 * 60_000 });
 
 /** An address without what does not change the page: its fragment, credentials and tracking parameters. */
 export function pageAddress(address: string): string {
@@ -78,17 +92,6 @@ const keyOf = (address: string): string => digest(pageAddress(address)).slice(0,
 const packed = (html: string): string => deflateRawSync(html, { level: 1 }).toString('base64');
 
 const unpacked = (base64: string): string => inflateRawSync(Buffer.from(base64, 'base64')).toString();
-
-const citable = (blocks: readonly Block[]): Block[] =>
-  blocks.filter(({ isHidden }) => !isHidden).map((block) => ({ ...block, text: block.text.normalize() }));
-
-function pageAt(blocks: readonly Block[], offset: number): number | undefined {
-  let end = 0;
-  return blocks.find(({ text }) => {
-    end += text.length + 2;
-    return offset < end;
-  })?.page;
-}
 
 /** The stored form keeps what any format has, and leaves out the elements of HTML. */
 function storedBlocks({ blocks, main }: Document): StoredBlock[] {
@@ -138,11 +141,10 @@ export class Evidence {
       if (!earlier) return undefined;
       const change = { holding: 0, stale: 0 };
       let hasLostOne = false;
-      let isOnPage: ((quote: string) => boolean) | undefined;
+      const page = lazy(() => new CitablePage(document.blocks.filter(({ isHidden }) => !isHidden)));
       for (const entry of await this.shelf('citations', within).list({ prefix: key })) {
         const citation = vault.open<Citation>(entry.value);
-        isOnPage ??= quoteTest(plainText(citable(document.blocks)));
-        const isStale = !isOnPage(citation.quote);
+        const isStale = 'fault' in page().quote(citation.quote, source.url);
         hasLostOne ||= isStale && !citation.isStale;
         change[isStale ? 'stale' : 'holding']++;
         await this.put('citations', entry.key, { ...citation, isStale }, within);
@@ -169,9 +171,8 @@ export class Evidence {
 
   /** The last reading of a page. */
   async recall(address: string): Promise<{ source: Source; document: Document } | undefined> {
-    const key = await this.shelf('aliases').get(keyOf(address));
-    const source = key && (await this.get<Source>('sources', key));
-    const text = key && (await this.get<{ base: string; blocks: StoredBlock[] }>('texts', key));
+    const source = await this.sourceAt(address);
+    const text = source && (await this.get<StoredText>('texts', keyOf(source.url)));
     if (!source || !text) return undefined;
     const { blocks } = text;
     const main = blocks.filter(({ isMain }) => isMain);
@@ -179,24 +180,18 @@ export class Evidence {
   }
 
   async cite(address: string, quote: string): Promise<Verdict> {
-    const reading = await this.recall(address);
-    if (!reading) return { verdict: 'NOT READ', gap: await this.get<Gap>('gaps', keyOf(address)) };
-    const blocks = citable(await this.visibleBlocks(reading.source.url, reading.document));
-    const page = plainText(blocks);
-    const finding = findQuote(quote, page);
-    if ('fault' in finding) return { verdict: 'NOT VERIFIED', ...finding };
-    const span = { start: finding.spans[0]?.start ?? 0, end: finding.spans.at(-1)?.end ?? 0 };
-    if (/[.。]\s*["”»]?$/.test(quote) && /[.。]/.test(page[span.end] ?? '')) span.end++;
-    const { url } = reading.source;
-    const citation = {
-      url,
-      quote: collapseSpace(page.slice(span.start, span.end)),
-      link: textFragmentLink(url, page, span),
-      page: pageAt(blocks, span.start),
-      isStale: false,
-    };
+    const source = await this.sourceAt(address);
+    const pages = source && (await this.citable(source));
+    if (!pages) return { verdict: 'NOT READ', gap: await this.get<Gap>('gaps', keyOf(address)) };
+    const { url } = source;
+    const found = pages.visible.quote(quote, url);
+    if ('fault' in found) {
+      const isHidden = found.fault === ABSENT && 'spans' in pages.whole().find(quote);
+      return isHidden ? { verdict: 'HIDDEN' } : { verdict: 'NOT VERIFIED', ...found };
+    }
+    const citation = { url, ...found, isStale: false };
     await this.put('citations', keyOf(url) + digest(citation.quote), citation);
-    return { verdict: 'VERIFIED', citation, sentence: sentenceAround(page, span) };
+    return { verdict: 'VERIFIED', citation };
   }
 
   async all(): Promise<{ sources: Source[]; citations: Citation[]; gaps: Gap[] }> {
@@ -207,12 +202,29 @@ export class Evidence {
     return { sources, citations: await this.list('citations'), gaps: [...(await this.list<Gap>('gaps')), ...paywalls] };
   }
 
+  private async sourceAt(address: string): Promise<Source | undefined> {
+    const key = await this.shelf('aliases').get(keyOf(address));
+    return key === undefined ? undefined : this.get<Source>('sources', key);
+  }
+
   /** Linked style sheets can hide text too. They are fetched only once a page is cited. */
-  private async visibleBlocks(url: string, document: Document): Promise<readonly Block[]> {
+  private async citable({ url, fetchedAt, hash }: Source): Promise<CitablePages | undefined> {
+    const { runtime, context } = this;
+    const id = JSON.stringify([context.user, context.session.id, url, fetchedAt, hash]);
+    const known = runtime.use(lastCited).get(id);
+    if (known) return known;
+    const stored = await this.get<StoredText>('texts', keyOf(url));
+    if (!stored) return undefined;
     const unstyled = await this.get<Unstyled>('unstyled', keyOf(url));
-    return unstyled
-      ? styledBlocks(this.runtime, { ...unstyled, html: unpacked(unstyled.html) }, this.context)
-      : document.blocks;
+    const blocks = unstyled
+      ? await styledBlocks(runtime, { ...unstyled, html: unpacked(unstyled.html) }, context)
+      : stored.blocks;
+    const pages = {
+      visible: new CitablePage(blocks.filter(({ isHidden }) => !isHidden)),
+      whole: lazy(() => new CitablePage(stored.blocks)),
+    };
+    runtime.use(lastCited).set(id, pages, { size: plainText(stored.blocks).length + 1 });
+    return pages;
   }
 
   private shelf(name: Shelf, within: Collections = this.runtime.store): Collection<string> {

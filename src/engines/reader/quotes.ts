@@ -1,11 +1,11 @@
 // Finds a quote in a text. Typography may differ; words, numbers and sense may not.
 
-import { clip } from '../../core/content.js';
 import { collapseSpace } from './block.js';
 import { anyOf } from './patterns.js';
-import { sentencesOf } from './sentences.js';
+import { sentenceAround, sentencesOf } from './sentences.js';
 
 export const MIN_QUOTE_CHARS = 12;
+export const ABSENT = 'the page does not have these words';
 const MIN_PIECE_CHARS = 4;
 const MAX_SKIPPED_CHARS = 300;
 const LEAST_LIKENESS = 0.35;
@@ -55,7 +55,19 @@ export interface Span {
   end: number;
 }
 
-export type Finding = { spans: Span[] } | { fault: string; closest: string | undefined };
+export interface Refusal {
+  fault: string;
+  closest: string | undefined;
+}
+
+/** One span for each piece between ellipses. */
+export type Finding = { spans: Span[] } | Refusal;
+
+interface Folded {
+  text: string;
+  /** Where in the original each character came from. */
+  origins: Uint32Array;
+}
 
 const folds = new Map<string, string>();
 
@@ -71,8 +83,8 @@ function foldCharacter(character: string): string {
   return folded;
 }
 
-/** The text without case, Markdown and typographic variants, and where in the original each character came from. */
-function fold(original: string): { text: string; origins: number[] } {
+/** The text without case, Markdown and typographic variants. */
+function fold(original: string): Folded {
   const unmarked = original.replace(MARKDOWN, (markup) => UNSEEN.repeat(markup.length));
   const characters: string[] = [];
   const origins: number[] = [];
@@ -82,7 +94,7 @@ function fold(original: string): { text: string; origins: number[] } {
     characters.push(folded);
     for (let count = 0; count < folded.length; count++) origins.push(at);
   }
-  return { text: characters.join(''), origins };
+  return { text: characters.join(''), origins: Uint32Array.from(origins) };
 }
 
 /** Whether a negation earlier in the clause reaches the words at `start`. */
@@ -130,18 +142,6 @@ function closestTo(quote: string, page: string): string | undefined {
   return closest;
 }
 
-/** A span with the rest of its first and last sentence. */
-export function sentenceAround(page: string, { start, end }: Span): string {
-  const before =
-    page
-      .slice(Math.max(0, start - 300), start + 1)
-      .split('\n\n')
-      .at(-1) ?? '';
-  const after = page.slice(end - 1, end + 300).split('\n\n')[0] ?? '';
-  const [opening = '', closing = ''] = [sentencesOf(before, 400).at(-1), sentencesOf(after, 400)[0]];
-  return collapseSpace(opening.slice(0, -1) + page.slice(start, end) + closing.slice(1));
-}
-
 const trimmed = (folded: string): string => folded.replace(/^(?:[ ']|\.{3})+|(?<![ '.,;:。])[ '.,;:。]+$/g, '');
 
 export function isTooShort(quote: string): boolean {
@@ -155,10 +155,9 @@ export function isTooShort(quote: string): boolean {
   return weight < MIN_QUOTE_CHARS || !/[\p{L}\p{N}]/u.test(text);
 }
 
-/** Where a quote stands in a page whose blocks are set apart by empty lines: one span for each piece between ellipses. */
-export function findQuote(quote: string, page: string, { text, origins } = fold(page)): Finding {
+function findQuote(quote: string, page: string, { text, origins }: Folded): Finding {
   const wanted = trimmed(fold(quote.normalize()).text);
-  let refusal: { fault: string; closest: string } | undefined;
+  let refusal: Refusal | undefined;
   const spanAt = (at: number, piece: string): Span => ({
     start: origins[at] as number,
     end: (origins[at + piece.length - 1] as number) + 1,
@@ -178,7 +177,7 @@ export function findQuote(quote: string, page: string, { text, origins } = fold(
         ? omission(page.slice(previous.end, span.start))
         : isDenied(page, span.start) && 'it leaves out a negation earlier in its clause';
       const fault = leftOut || distortion(page, span);
-      if (fault) refusal ??= { fault, closest: clip(sentenceAround(page, span), 600) };
+      if (fault) refusal ??= { fault, closest: sentenceAround(page, span) };
       else found.push([...chain, span]);
     }
     return found;
@@ -194,13 +193,11 @@ export function findQuote(quote: string, page: string, { text, origins } = fold(
       closest: closestTo(quote, page),
     };
   const [spans] = pieces.reduce(follow, undefined as Span[][] | undefined) ?? [];
-  return spans
-    ? { spans }
-    : (refusal ?? { fault: 'the page does not have these words', closest: closestTo(quote, page) });
+  return spans ? { spans } : (refusal ?? { fault: ABSENT, closest: closestTo(quote, page) });
 }
 
-/** Tells of each of many quotes whether it is on the page, which is folded only once. */
-export function quoteTest(page: string): (quote: string) => boolean {
+/** Makes the function that tells where a quote stands in a page whose blocks are set apart by empty lines. The page is folded only once. */
+export function quoteFinder(page: string): (quote: string) => Finding {
   const folded = fold(page);
-  return (quote) => 'spans' in findQuote(quote, page, folded);
+  return (quote) => findQuote(quote, page, folded);
 }

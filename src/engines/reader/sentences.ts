@@ -1,8 +1,11 @@
 import { head } from '../../core/content.js';
+import { collapseSpace } from './block.js';
+import { anyOf } from './patterns.js';
 
 /** A stop before a capital, unless it ends an initial or a short title, or a CJK stop. */
 const BOUNDARY =
   /(?<=[.!?]["'”’»)\]]? )(?<!(?:^|[\s.(])(?:\p{L}|Mrs?|Ms|Dr|St|No|vs|Jr|Prof|Fig)\. )(?=["'“‘«(]?[\p{Lu}\d])|(?<=[。！？；][”」）]?)(?![”」）])/u;
+const SENTENCE_OR_BLOCK_END = anyOf('gu', BOUNDARY, /\n\n/);
 
 /** Splits after a comma or a space, so that no part is longer than `max`. */
 function shorten(sentence: string, max: number): string[] {
@@ -26,4 +29,14 @@ export function sentencesOf(text: string, max: number): string[] {
 
 export function linesOf(text: string, max: number): string[] {
   return text.split(/(?<=\n)/).flatMap((line) => shorten(line, max));
+}
+
+/** A stretch of a page with the rest of its first and last sentence, as far as `reach` on each side. `…` marks where one goes on. */
+export function sentenceAround(page: string, { start, end }: { start: number; end: number }, reach = 600): string {
+  const [from, to] = [Math.max(0, start - reach), end + reach];
+  const near = page.slice(from, to).replace(/(?<!\n)\n(?!\n)/g, ' ');
+  const edges = Array.from(near.matchAll(SENTENCE_OR_BLOCK_END), ({ index }) => from + index);
+  const [first, last] = [edges.findLast((edge) => edge <= start), edges.find((edge) => edge >= end)];
+  const [opening, closing] = [first === undefined && from > 0, last === undefined && to < page.length];
+  return `${opening ? '…' : ''}${collapseSpace(page.slice(first ?? from, last ?? to))}${closing ? '…' : ''}`.toWellFormed();
 }

@@ -16,7 +16,16 @@ function refusal(verdict: string, message: string, hint: string, closest?: strin
   };
 }
 
-const quoted = ({ quote, page, link }: Citation): string => `"${quote}"${page ? ` (page ${page})` : ''}\n${link}`;
+/** What stands around a quote can change what it means, so it is always shown with it. */
+function quoted({ quote, page, link, sentence, under }: Citation): string {
+  const lines = [
+    `"${quote}"${page ? ` (page ${page})` : ''}`,
+    link,
+    sentence && `In: ${sentence}`,
+    under && `Under: ${under}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
 
 export async function cite(
   runtime: Runtime,
@@ -36,11 +45,16 @@ export async function cite(
     );
   if (result.verdict === 'NOT VERIFIED')
     return refusal(result.verdict, `${result.fault}.`, 'Quote the exact words, or drop the claim.', result.closest);
-  const { citation, sentence } = result;
+  if (result.verdict === 'HIDDEN')
+    return refusal(
+      'NOT VERIFIED',
+      'the page has these words, but hides them.',
+      'If a script or a click shows them, open the page in the browser and read it there. Else drop the claim.',
+    );
+  const { citation } = result;
   const { isStale, ...data } = citation;
-  // The rest of a sentence can change what its part means.
-  const rest = sentence.length > citation.quote.length + 3 ? `In: ${sentence}` : '';
-  return { content: ['VERIFIED', outside(quoted(citation)), outside(rest)], data: { verdict: 'VERIFIED', ...data } };
+  const verdict = citation.sentence ? 'VERIFIED as part of a sentence: use it only as the whole means it.' : 'VERIFIED';
+  return { content: [verdict, outside(quoted(citation))], data: { verdict: 'VERIFIED', ...data } };
 }
 
 function section(title: string, lines: readonly string[]): Segment[] {

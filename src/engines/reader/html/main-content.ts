@@ -19,6 +19,8 @@ const ARTICLE = { share: 0.6, headings: 0.3, cutWithin: 0.55, cutBeyond: 0.85 };
 const NEAR = 3;
 const GRID_CUT = 0.1;
 const MIN_COPY_CHARS = 60;
+/** Of different `class` attributes. Pages from a publishing system have many times more. */
+const MAX_PLAIN_CLASS_LISTS = 30;
 const THIN = { chars: 200, share: 0.1 };
 
 /** The links of menus are never content, and not worth the time. @public for scripts/ */
@@ -191,7 +193,7 @@ export function mainContent(outline: Outline, chances = judgeBlocks(outline, jud
   stayWithArticle(outline, evened, kept);
   keepGrid(outline, evened, kept);
   mendHoles(outline, kept);
-  if (outline.tree.hasPlainMarkup) trustPlainMarkup(outline, kept);
+  if (outline.tree.classLists.size <= MAX_PLAIN_CLASS_LISTS) trustPlainMarkup(outline, kept);
   else dropCopies(outline, kept);
   addHeadline(outline, kept);
   return unlessThin(

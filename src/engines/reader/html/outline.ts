@@ -30,7 +30,7 @@ class Tally {
 /** What an element takes over from its ancestors. */
 interface Ancestry {
   /** For each group of names, the share of the page's text that lies outside the nearest element so named. */
-  named: Float32Array;
+  named: number[];
   /** The groups that name the element, or an ancestor that holds less than half of the page. */
   names: number;
   /** The groups that name it or any ancestor. */
@@ -116,7 +116,7 @@ export class Outline {
     if (!ancestry) {
       ancestry = element.parent
         ? this.inherit(element, this.ancestryOf(element.parent))
-        : { named: new Float32Array(NAME_GROUPS.length), names: 0, allNames: 0, card: undefined, cards: 0 };
+        : { named: NAME_GROUPS.map(() => 0), names: 0, allNames: 0, card: undefined, cards: 0 };
       this.ancestries.set(element, ancestry);
     }
     return ancestry;

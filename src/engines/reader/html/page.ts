@@ -12,8 +12,7 @@ import { closest, type Element, findAll, parseTree, type Tree } from './tree.js'
 /** The visible text of a page and its shape. */
 export function outlineOf(html: string, linkedStyles: readonly string[] = []): Outline {
   const tree = parseTree(html);
-  tree.styles.unshift(...linkedStyles);
-  const veiled = removeHidden(tree);
+  const veiled = removeHidden(tree, linkedStyles);
   settleNoscript(
     tree.root,
     findAll(tree.root, ({ tag }) => tag === 'noscript'),

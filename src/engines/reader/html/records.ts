@@ -129,12 +129,7 @@ function throughRows(run: Element[]): Element[] {
 export function listsOf(outline: Outline, { base, main }: Document): Records[] {
   const lists: Records[] = [];
   const visit = (element: Element): void => {
-    if (
-      outline.ancestryOf(element).names & NO_LISTS ||
-      element.tag === 'nav' ||
-      outline.blocks[element.from]?.element === element
-    )
-      return;
+    if (outline.ancestryOf(element).names & NO_LISTS || element.tag === 'nav') return;
     const runs = runsIn(element).map(throughRows).filter(areCards);
     for (const run of runs) lists.push(recordsOf(run, outline, base));
     const taken = new Set(runs.flat());

@@ -1,10 +1,13 @@
 import { Parser } from 'htmlparser2';
 import { ToolError } from '../../../core/errors.js';
+import { matchesScreen } from './css.js';
 
 export interface Element {
   tag: string;
   attributes: Record<string, string>;
   parent: Element | undefined;
+  /** The element before it in the markup, seen or not. */
+  previous: Element | undefined;
   children: (Element | string)[];
   depth: number;
   /** The blocks that it holds, as a range of the page's. Set by `toBlocks`. */
@@ -26,8 +29,12 @@ export interface Tree {
   linkedData: string[];
   /** What `removeHidden` took out. */
   hiddenText: string;
-  /** Whether it has few different `class` attributes. Pages from a publishing system have many times more. */
-  hasPlainMarkup: boolean;
+  /** Scripts, images and the like. They stay in the tree, empty, until selectors have counted them. */
+  opaque: Element[];
+  /** The names in each different `class` attribute. */
+  classLists: Map<string | undefined, string[]>;
+  /** Every class and id. */
+  names: Set<string | undefined>;
   hasScripts: boolean;
   /** The addresses of linked style sheets, as written. */
   sheets: string[];
@@ -43,21 +50,30 @@ const OPAQUE = new Set(
 /** Deeper elements become siblings, as in browsers, so that walking the tree cannot overflow the stack. */
 const MAX_DEPTH = 400;
 const MAX_OPEN_ELEMENTS = 5000;
-const MAX_PLAIN_CLASS_LISTS = 30;
 const MAX_ELEMENTS = 500_000;
 
 /** Often left unclosed, which does no harm in a browser that runs scripts but would swallow the rest of the page here. */
 const TRACKING_FRAME = /<noscript>\s*<iframe\b[^<]*<\/noscript>/g;
 
 function newElement(tag: string, attributes: Record<string, string>, parent?: Element): Element {
-  return { tag, attributes, parent, children: [], depth: parent ? parent.depth + 1 : 0, from: 0, to: 0, images: 0 };
+  const previous = parent?.children.findLast((child) => typeof child !== 'string');
+  const depth = parent ? parent.depth + 1 : 0;
+  return { tag, attributes, parent, previous, children: [], depth, from: 0, to: 0, images: 0 };
 }
 
-function tooComplex(what: string): ToolError {
+export function tooComplex(what: string): ToolError {
   return new ToolError('too_large', `The page has ${what}.`, 'Look for a smaller page with the same content.');
 }
 
-const isForScreens = ({ media = '' }: Record<string, string>): boolean => /^(?:all|screen|)$/.test(media);
+const isForScreens = ({ media }: Record<string, string>): boolean => matchesScreen(media) === true;
+
+function noteNames({ names, classLists }: Tree, { id, class: written }: Record<string, string>): void {
+  if (id) names.add(id);
+  if (classLists.has(written)) return;
+  const list = written?.match(/\S+/g) ?? [];
+  classLists.set(written, list);
+  for (const name of list) names.add(name);
+}
 
 function noteTag(tree: Tree, tag: string, attributes: Record<string, string>): void {
   if (tag === 'meta') {
@@ -66,7 +82,7 @@ function noteTag(tree: Tree, tag: string, attributes: Record<string, string>): v
   } else if (tag === 'base') tree.base ??= attributes.href;
   else if (tag === 'script') tree.hasScripts ||= !attributes.type?.includes('json');
   else if (tag === 'link' && attributes.rel === 'canonical') tree.meta.set('canonical', attributes.href ?? '');
-  else if (tag === 'link' && attributes.rel === 'stylesheet' && isForScreens(attributes))
+  else if (tag === 'link' && /^(?:preload )?stylesheet/i.test(attributes.rel ?? '') && isForScreens(attributes))
     tree.sheets.push(attributes.href ?? '');
   else if (tag === 'input') tree.hasPasswordField ||= attributes.type === 'password';
 }
@@ -94,7 +110,9 @@ export function parseTree(html: string): Tree {
     styles: [],
     linkedData: [],
     hiddenText: '',
-    hasPlainMarkup: true,
+    opaque: [],
+    classLists: new Map(),
+    names: new Set(),
     hasScripts: false,
     sheets: [],
     hasPasswordField: false,
@@ -102,7 +120,6 @@ export function parseTree(html: string): Tree {
   const open: Element[] = [];
   let current = root;
   let count = 0;
-  const classLists = new Set<string | undefined>();
   let opaque: { element: Element; openTags: number; text: string | undefined } | undefined;
 
   const parser = new Parser({
@@ -112,15 +129,16 @@ export function parseTree(html: string): Tree {
         throw tooComplex(`elements nested over ${MAX_OPEN_ELEMENTS} deep`);
       if (opaque) return void opaque.openTags++;
       noteTag(tree, tag, attributes);
-      tree.hasPlainMarkup &&= classLists.add(attributes.class).size <= MAX_PLAIN_CLASS_LISTS;
+      noteNames(tree, attributes);
       const parent = current.depth < MAX_DEPTH ? current : (current.parent ?? root);
       const element = newElement(tag, attributes, parent);
+      parent.children.push(element);
       if (OPAQUE.has(tag) && !(tag === 'template' && 'shadowrootmode' in attributes)) {
         const isWanted = tag === 'title' || tag === 'style' || attributes.type === 'application/ld+json';
         opaque = { element, openTags: 1, text: isWanted ? '' : undefined };
+        tree.opaque.push(element);
         return;
       }
-      parent.children.push(element);
       open.push(element);
       current = element;
     },
