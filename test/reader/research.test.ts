@@ -195,7 +195,7 @@ describe('extract and links', () => {
       .join('');
     const { call, at } = await openSite({
       '/': page(`<h1>Boats</h1><p>Showing 1-5 of 13</p><div>${cards}</div><a rel="next" href="/2">More</a>`),
-      '/all': page(`<p>5 results</p><div>${cards}</div>`),
+      '/all': page(`<button>Filter</button><p>5 results</p>${cards}`),
     });
     const { content, data } = await call('extract', { kind: 'lists', url: at('/') });
     expect(content).toContain('PARTIAL: 5 of 13');

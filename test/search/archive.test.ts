@@ -6,6 +6,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { chunksOf, MAX_CHUNK_CHARS } from '../../src/engines/archive/chunks.js';
 import { rangeOf } from '../../src/engines/archive/filters.js';
 import { folderWith } from '../support/files.js';
+import { lacks } from '../support/programs.js';
 import { openKit, runCli, spawnCli, spawnInTerminal } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
 
@@ -100,6 +101,8 @@ describe('archive_tool', () => {
       ['genre', 'eq', 'strategy', ['isle']],
       ['genre', 'ne', 'cards', ['isle', 'mafia']],
       ['genre', 'in', 'party, CARDS', ['duel', 'mafia']],
+      ['tags', 'eq', 'Dice', ['isle']],
+      ['tags', 'ne', 'dice', ['duel', 'mafia']],
       ['tags', 'contains', 'dice', ['isle']],
       ['title', 'prefix', 'du', ['duel']],
       ['price', 'gte', '10', ['isle']],
@@ -116,6 +119,7 @@ describe('archive_tool', () => {
       const list = await toolOver(cwd, { mode: 'list', filters: [{ field, op, param: 'value' }] });
       expect(await list.ids({ value }), `${field} ${op}`).toEqual(ids);
       expect(await list.ids()).toHaveLength(3);
+      expect(await list.ids({ value: '' }), `${field} ${op}`).toHaveLength(3);
     }
     expect(await (await toolOver(cwd, { mode: 'list', sort: { field: 'price' } })).ids()).toEqual([
       'duel',
@@ -186,6 +190,9 @@ describe('archive_tool', () => {
   it('reads ranges as people write them', () => {
     for (const range of ['2-4', '2 – 4 players', 'от 2 до 4', [2, 4], { min: 2, max: 4 }])
       expect(rangeOf(range)).toEqual([2, 4]);
+    for (const range of ['$1,200.50 - $15,000.00', '1 200,5–15 000 ₽'])
+      expect(rangeOf(range)).toEqual([1200.5, 15_000]);
+    expect(rangeOf('2,3,4,5')).toEqual([2, 5]);
     expect(rangeOf('up to 4')).toEqual([Number.NEGATIVE_INFINITY, 4]);
   });
 });
@@ -300,6 +307,37 @@ describe('scrape, from the web', () => {
       <url><loc>${other.origin}/</loc></url></urlset>`);
     expect((await scrape(cwd, `${origin}/sitemap.xml`)).stderr).toContain('--allow-');
     expect([paths(), other.requests]).toEqual([['/sitemap.xml', '/part.xml.gz', '/a?x=1&y=2'], []]);
+  });
+
+  const app = (html: string) =>
+    `<title>App</title><div id="root">Loading…</div><script>root.innerHTML = ${JSON.stringify(html)}</script>`;
+
+  it.skipIf(lacks('chromium-headless-shell'))(
+    'renders the pages that need scripts, and follows their links',
+    async () => {
+      const { origin, cwd, paths } = await startSite({
+        '/robots.txt': 'User-agent: *\nDisallow: /private',
+        '/': app('<h1>Tides</h1><p>High water is at noon.</p><a href="/plain">Plain</a> <a href="/moving">Moving</a>'),
+        '/plain': page('herons'),
+        '/moving': `${app('<p>Members meet on Monday.</p>')}<script>history.pushState(0, '', '/private')</script>`,
+      });
+      const { stdout, stderr } = await scrape(cwd, origin);
+      expect([stdout, stderr]).toEqual([
+        expect.stringContaining('2 added'),
+        expect.stringMatching(/moving: The robots/),
+      ]);
+      expect(await (await toolOver(cwd)).ids({ query: 'noon' })).toEqual([`${origin}/`]);
+      expect(paths().filter((path) => path === '/plain')).toHaveLength(1);
+    },
+  );
+
+  it('stores no placeholder when the browser cannot start, and tries the page again', async () => {
+    const { origin, cwd } = await startSite({ '/': page('home', ['app']), '/app': app('<p>Late words.</p>') });
+    writeFileSync(join(cwd, 'agent.yaml'), `browser: { chrome_path: ${join(cwd, 'no-browser')} }`);
+    for (const counts of ['1 added, 1 failed', '(1 failed)']) {
+      const { stdout, stderr } = await scrape(cwd, origin, '--config', 'agent.yaml');
+      expect([stdout, stderr]).toEqual([expect.stringContaining(counts), expect.stringContaining('could not be run')]);
+    }
   });
 
   it('fetches nothing while robots.txt fails', async () => {

@@ -108,6 +108,8 @@ describe('the odd errors of providers', () => {
     ['serpapi', 503, { search_metadata: { status: 'Error' }, error: `Failed for ${KEY}` }, 'http_error'],
     ['searxng', 200, { results: [], unresponsive_engines: [['google', 'CAPTCHA']] }, 'bad_response'],
     ['duckduckgo', 202, '<form id="challenge-form"></form>', 'challenge'],
+    ['duckduckgo', 403, '<form action="//duckduckgo.com/anomaly.js"></form>', 'challenge'],
+    ['duckduckgo', 429, 'Slow down', 'rate_limited'],
     ['duckduckgo', 200, '<div class="anomaly-modal__title">Select all ducks</div>', 'challenge'],
   ] as const)('%s answering %i', async (provider, status, body, code) => {
     const kit = await open(provider, (_request, response) =>
@@ -154,6 +156,7 @@ describe('the page of DuckDuckGo', () => {
         <tr><td><a class="result-link" href="https://a.example/">A</a></td></tr>
         <tr><td><a class="result-link" href="https://b.example/">B</a></td></tr><tr><td class="result-snippet">About B</td></tr></table>`,
     );
+    expect((await kit.call('search', { query: 'cats', limit: 20 })).content).toContain('Only the first page');
     expect((await kit.call('search', { query: 'cats' })).metadata?.results).toEqual([
       { title: 'A', url: 'https://a.example/', snippet: '' },
       { title: 'B', url: 'https://b.example/', snippet: 'About B' },
@@ -178,6 +181,15 @@ describe('the choice of a provider', () => {
     expect(
       (await (await open(undefined, handlerOf(provider), {})).call('search', { query: 'cats' })).data,
     ).toMatchObject({ provider, result_count: 8 });
+  });
+
+  it.each([
+    ['TEAM_EXA_KEY', 'exa'],
+    ['EXAMPLE_KEY', 'firecrawl'],
+  ] as const)('with the key in %s is %s', async (api_key_env, provider) => {
+    vi.stubEnv(api_key_env, KEY);
+    const kit = await open(undefined, handlerOf(provider), { api_key_env });
+    expect((await kit.call('search', { query: 'cats' })).data).toMatchObject({ provider });
   });
 
   it('takes the address of SearXNG from the environment', async () => {

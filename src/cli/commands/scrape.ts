@@ -11,7 +11,8 @@ import { sitemapEntries } from '../../engines/scrape/sitemap.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { ProgressBar } from '../progress-bar.js';
 import { interruption } from '../signals.js';
-import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
+import type { ToolkitFlags } from '../toolkit-flags.js';
+import { withRenderer } from './scrape-render.js';
 
 interface ScrapeFlags extends ToolkitFlags {
   out?: string;
@@ -52,7 +53,8 @@ function crawler(flags: ScrapeFlags, start: (crawl: Crawl) => Promise<Ending>, t
     exclude: flags.exclude ?? [],
     refresh: flags.refresh ?? false,
   };
-  return (job) => withToolkit(flags, {}, (kit) => start(new Crawl(kit.runtime, options, job, trustedOrigin)));
+  return (job) =>
+    withRenderer(flags, (runtime, render) => start(new Crawl(runtime, { ...options, render }, job, trustedOrigin)));
 }
 
 function sourceOf(given: string, folder: string, flags: ScrapeFlags): Source {

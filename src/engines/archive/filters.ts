@@ -20,18 +20,22 @@ export interface Columns {
 
 type DocumentTest = (document: number) => boolean;
 
-const NUMBER = /(?:^-)?\d+(?:[.,]\d+)?/g;
+const NUMBER = /(?:^-)?\d+(?:[.,]\d+|[ \u00a0\u202f]\d{3}\b)*/g;
 const OPEN_ABOVE = /\+|\bor more\b|\band (?:up|over)\b|^from\b|^от\s|^[>≥]/i;
 const OPEN_BELOW = /^up to\b|^до\s|^[<≤]/i;
+
+/** One number, however its digits are grouped, or else a list such as "2,3,4". */
+function numbersIn(digits: string): number[] {
+  const number = comparable(digits);
+  return typeof number === 'number' ? [number] : digits.split(/[,\s]/).map(Number);
+}
 
 /** The ends of a range such as "2-4", "2+", 3, [2, 4] or {min, max}. NaN where there is none. */
 export function rangeOf(value: unknown): [least: number, most: number] {
   if (isRecord(value))
     return [Number(value.min ?? Number.NEGATIVE_INFINITY), Number(value.max ?? Number.POSITIVE_INFINITY)];
   const text = toText(value).trim();
-  const numbers = Array.isArray(value)
-    ? value.map(Number)
-    : (text.match(NUMBER) ?? []).map((digits) => Number(digits.replace(',', '.')));
+  const numbers = Array.isArray(value) ? value.map(Number) : (text.match(NUMBER) ?? []).flatMap(numbersIn);
   if (numbers.length === 0) return [Number.NaN, Number.NaN];
   const isOpenBelow = numbers.length === 1 && OPEN_BELOW.test(text);
   const isOpenAbove = numbers.length === 1 ? OPEN_ABOVE.test(text) : text.includes('+');
@@ -89,11 +93,12 @@ const listIn = (value: unknown): string[] =>
 
 export function documentTestOf(condition: Condition, columns: Columns): DocumentTest {
   const { field, op, value } = condition;
-  if (op === 'in') {
-    const options = [value].flat().flatMap((item) => [item, ...listIn(item)]);
+  if (op === 'in' || op === 'eq' || op === 'ne') {
+    const options = op === 'in' ? [value].flat().flatMap((item) => [item, ...listIn(item)]) : [value];
+    const isOption = (item: unknown): boolean => options.some((option) => compare('eq', item, option));
     return columns
       .require(field)
-      .where((actual) => [actual].flat().some((item) => options.some((option) => compare('eq', item, option))));
+      .where((actual) => (isOption(actual) || [actual].flat().some(isOption)) !== (op === 'ne'));
   }
   const known = FILTER_OPS.find((name) => name === op);
   if (!known) return rangeTest(condition, columns);

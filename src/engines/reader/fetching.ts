@@ -116,20 +116,11 @@ class PageFetch {
     if (!needsScripts(document) || isChallenge(document)) return plain;
     // A fragment is never sent, so the reply's address may have lost a route that the scripts need.
     const address = new URL(url.hash, response.url);
-    return render === 'never' ? withWarning(plain, 'the browser is turned off') : this.withScripts(address, plain);
-  }
-
-  /** The rendered page, unless the browser fails or finds less than plain HTTP did. */
-  private async withScripts(url: URL, plain: Fetched): Promise<Fetched> {
-    try {
-      const rendered = await this.render(url);
-      // A short text may be no more than a placeholder, which the real one replaces.
-      const { length } = plain.document.text;
-      const least = length > PLACEHOLDER_CHARS ? Math.min(1000, length / 2) : 0;
-      return rendered && rendered.document.text.length >= least ? rendered : plain;
-    } catch (error) {
-      return withWarning(plain, messageOf(error).replace(/\.$/, ''));
-    }
+    if (render === 'never') return withWarning(plain, 'the browser is turned off');
+    return this.render(address).then(
+      (rendered) => fullerOf(plain, rendered),
+      (error) => withWarning(plain, messageOf(error).replace(/\.$/, '')),
+    );
   }
 
   private async render(url: URL): Promise<Fetched | undefined> {
@@ -167,6 +158,14 @@ class PageFetch {
   private timeLeft(most = Number.POSITIVE_INFINITY): number {
     return Math.min(this.options.timeoutMs ?? most, this.context.remainingMs() * SHARE_OF_CALL);
   }
+}
+
+/** The rendered page, unless it has much less text than plain HTTP found. */
+export function fullerOf(plain: Fetched, rendered: Fetched | undefined): Fetched {
+  // A short text may be no more than a placeholder, which the real one replaces.
+  const { length } = plain.document.text;
+  const least = length > PLACEHOLDER_CHARS ? Math.min(1000, length / 2) : 0;
+  return rendered && rendered.document.text.length >= least ? rendered : plain;
 }
 
 function withWarning(plain: Fetched, cause: string): Fetched {

@@ -16,10 +16,9 @@ const ROBOTS_TIMEOUT_MS = 10_000;
 const KEPT_MS = 60 * 60_000;
 const DEFAULT_GAP_MS = 1000;
 
-export interface Robots {
+interface Robots {
   allows(url: URL): boolean;
   crawlDelayMs: number;
-  sitemaps: string[];
 }
 
 // The package is CommonJS, and its types describe a default export that it does not have.
@@ -36,7 +35,6 @@ function robotsOf(url: URL, text: string): Robots {
       pathname === '/robots.txt' ||
       rules.isAllowed(origin + withPlainLetters(pathname + search), PRODUCT_TOKEN) === true,
     crawlDelayMs: (rules.getCrawlDelay(PRODUCT_TOKEN) ?? 0) * 1000,
-    sitemaps: rules.getSitemaps(),
   };
 }
 
@@ -53,7 +51,7 @@ export class Manners {
   constructor(private readonly runtime: Runtime) {}
 
   /** The rules of a URL's origin. Throws if they cannot be had, since nothing may then be fetched. */
-  robots(url: URL, call: Cancellation, trustedOrigin?: string): Promise<Robots> {
+  private robots(url: URL, call: Cancellation, trustedOrigin?: string): Promise<Robots> {
     let robots = this.known.get(url.origin);
     if (!robots) {
       robots = this.fetchRobots(new URL('/robots.txt', url.origin), call, trustedOrigin);
@@ -64,20 +62,34 @@ export class Manners {
   }
 
   /** Sends a request that robots.txt allows, on every hop, once its host has rested for `gapMs` or its own `Crawl-delay`. */
-  async request(request: HttpRequest, call: Cancellation, gapMs = DEFAULT_GAP_MS): Promise<HttpResponse> {
-    const permitted = async (url: URL): Promise<Robots> => {
-      const robots = await this.robots(url, call, request.trustedOrigin);
-      if (robots.allows(url)) return robots;
-      const message = `The robots.txt of ${url.host} disallows this page.`;
-      throw new ToolError('robots_disallowed', message, 'Use another source.');
-    };
-    const { crawlDelayMs } = await permitted(request.url);
+  request(request: HttpRequest, call: Cancellation, gapMs = DEFAULT_GAP_MS): Promise<HttpResponse> {
     const beforeRedirect = async (next: URL): Promise<void> => {
       await request.beforeRedirect?.(next);
-      await permitted(next);
+      await this.permitted(next, call, request.trustedOrigin);
     };
-    const send = (): Promise<HttpResponse> => this.runtime.use(net).request({ ...request, beforeRedirect }, call);
-    return this.inTurn(request.url.host, Math.max(gapMs, crawlDelayMs), call, send);
+    return this.visit(request, call, gapMs, () => this.runtime.use(net).request({ ...request, beforeRedirect }, call));
+  }
+
+  /** Runs any other way of loading a page under the same rules. */
+  async visit<T>(
+    { url, trustedOrigin }: Pick<HttpRequest, 'url' | 'trustedOrigin'>,
+    call: Cancellation,
+    gapMs: number,
+    load: () => Promise<T>,
+  ): Promise<T> {
+    const { crawlDelayMs } = await this.permitted(url, call, trustedOrigin);
+    return this.inTurn(url.host, Math.max(gapMs, crawlDelayMs), call, load);
+  }
+
+  /** The rules of an address that they allow. Throws for any other. */
+  async permitted(url: URL, call: Cancellation, trustedOrigin: string | undefined): Promise<Robots> {
+    const robots = await this.robots(url, call, trustedOrigin);
+    if (robots.allows(url)) return robots;
+    throw new ToolError(
+      'robots_disallowed',
+      `The robots.txt of ${url.host} disallows this page.`,
+      'Use another source.',
+    );
   }
 
   private inTurn<T>(host: string, gapMs: number, call: Cancellation, work: () => Promise<T>): Promise<T> {

@@ -1,17 +1,25 @@
 import { withDeadline } from '../../core/deadline.js';
 import { digest } from '../../core/digest.js';
-import { codeOf, explain, ToolError } from '../../core/errors.js';
+import { codeOf, explain, messageOf, ToolError } from '../../core/errors.js';
+import type { Cancellation } from '../../core/tool.js';
+import type { RenderedPage } from '../browser/browser.js';
 import { BLOCKED } from '../net/address-policy.js';
 import { type HttpResponse, headerOf } from '../net/http.js';
 import { requireOk } from '../net/response.js';
 import { pageAddress } from '../reader/evidence.js';
+import { type Fetched, fromBrowser, fullerOf, refuseWalls } from '../reader/fetching.js';
 import { readDocument } from '../reader/formats.js';
 import { manners } from '../reader/manners.js';
-import { isChallenge } from '../reader/notices.js';
+import { isChallenge, isPlaceholder, needsScripts } from '../reader/notices.js';
 import type { Runtime } from '../runtime.js';
 import { Frontier, type Visit } from './frontier.js';
 import type { Ending, Job } from './job.js';
 import { MAX_SITEMAP_BYTES, sitemapEntries } from './sitemap.js';
+
+export const NOT_RENDERED = 'not_rendered';
+
+/** Loads a page in the browser, or throws `NOT_RENDERED`. */
+export type Render = (url: URL, trustedOrigin: string | undefined, signal: AbortSignal) => Promise<RenderedPage>;
 
 export interface CrawlOptions {
   /** For one run. */
@@ -23,6 +31,7 @@ export interface CrawlOptions {
   exclude: string[];
   /** Fetches again what was already fetched. */
   refresh: boolean;
+  render: Render;
 }
 
 const NOT_A_PAGE =
@@ -51,7 +60,7 @@ function mayPass(error: unknown): boolean {
   if (status) return status >= 500 || [401, 403, 408, 429].includes(status);
   if (!(error instanceof ToolError)) return false;
   // An address that is refused today may be allowed on the next run.
-  return ['network_error', 'timeout', 'bot_wall', BLOCKED].includes(error.code);
+  return ['network_error', 'timeout', 'bot_wall', NOT_RENDERED, BLOCKED].includes(error.code);
 }
 
 /** Reads a site from its start page down, or the pages of a sitemap: one request at a time, as robots.txt allows. */
@@ -156,9 +165,8 @@ export class Crawl {
     }
     const url = normalised(response.url);
     if (url !== visit.url && frontier.isDone(url)) return undefined;
-    const document = await readDocument(response);
-    if (isChallenge(document))
-      throw new ToolError('bot_wall', 'It shows a check that the visitor is human.', 'Ask the site for an export.');
+    const fetched = await this.read(response);
+    const { document } = fetched;
     const directives = directivesOf(response);
     if (visit.depth === 0 && !visit.listed) frontier.scope = new URL('.', url).href;
     const { scope } = frontier;
@@ -170,7 +178,8 @@ export class Crawl {
     const hash = digest(title, text);
     const reason = /\b(?:noindex|none)\b/i.test(directives)
       ? 'It asks not to be indexed.'
-      : text.trim() === '' && 'It has no text without scripts.';
+      : (text.trim() === '' || isPlaceholder(document)) && 'It has no text.';
+    if (!reason) refuseWalls(fetched);
     const isStored = !reason && !frontier.holds(hash);
     if (reason) job.onOmission('skipped', url, reason);
     if (isStored) job.writer.put({ id: url, url, title, text, fields: {} });
@@ -180,6 +189,33 @@ export class Crawl {
       frontier.settle(url, 'done');
     }
     return isStored ? hash : undefined;
+  }
+
+  /** The page as it came or, where that is a shell for scripts, as the browser shows it. */
+  private async read(response: HttpResponse): Promise<Fetched> {
+    const { url, status } = response;
+    const plain: Fetched = { url, status, method: 'http', document: await readDocument(response) };
+    if (isChallenge(plain.document))
+      throw new ToolError('bot_wall', 'It shows a check that the visitor is human.', 'Ask the site for an export.');
+    if (!needsScripts(plain.document)) return plain;
+    const { trustedOrigin, options } = this;
+    const polite = this.runtime.use(manners);
+    const render = async (call: Cancellation): Promise<Fetched | undefined> => {
+      const page = await polite.visit({ url, trustedOrigin }, call, options.delayMs, () =>
+        options.render(url, trustedOrigin, call.signal),
+      );
+      const shown = new URL(page.url);
+      if (shown.origin !== url.origin) throw new Error(`Its scripts lead to another site, ${shown.host}.`);
+      await polite.permitted(shown, call, trustedOrigin);
+      return fromBrowser(page);
+    };
+    try {
+      return fullerOf(plain, await withDeadline(VISIT_MS, render, this.job.signal));
+    } catch (error) {
+      if (codeOf(error) !== NOT_RENDERED || plain.document.text === '' || isPlaceholder(plain.document)) throw error;
+      this.runtime.warn(`${url.href}: ${messageOf(error)} It is stored as it reads without them.`);
+      return plain;
+    }
   }
 
   private enqueueListed(addresses: readonly string[]): void {

@@ -31,7 +31,8 @@ function providerOf(settings: SearchSettings, cx: string | undefined): ProviderN
   // A key written in the config must not follow the environment to another provider.
   if (settings.api_key || settings.api_key_env)
     return (
-      keyed.find((name) => settings.api_key_env?.toLowerCase().includes(name)) ?? (settings.cx ? 'google' : 'firecrawl')
+      keyed.find((name) => settings.api_key_env?.toLowerCase().split('_').includes(name)) ??
+      (settings.cx ? 'google' : 'firecrawl')
     );
   const named = process.env.TOOLRIG_SEARCH_PROVIDER?.trim().toLowerCase();
   if (named) {

@@ -5,12 +5,13 @@ import { ToolError } from '../../core/errors.js';
 import type { ToolContext } from '../../core/tool.js';
 import { loadBrowser } from '../browser/access.js';
 import { net } from '../net/net.js';
-import { excerptOf, requireOk, textOf } from '../net/response.js';
+import { excerptOf, textOf } from '../net/response.js';
 import type { Runtime } from '../runtime.js';
 import { endpointOf, type Findings, type Query, withoutBangs, withSite } from './provider.js';
 
 export const MAX_QUERY_CHARS = 499;
 
+const PAGE_RESULTS = 10;
 const OTHER_PROVIDER = 'The operator can set the key of another provider, such as BRAVE_API_KEY or TAVILY_API_KEY.';
 
 function resultsUrl(baseUrl = 'https://html.duckduckgo.com'): URL {
@@ -37,7 +38,7 @@ function targetOf(href = ''): string | undefined {
 }
 
 /** Throws unless the page holds results or says that there are none. The query is echoed in it, so only its elements are trusted. */
-function readResultsPage(html: string, status: number): Findings {
+function readResultsPage(html: string, status: number, { limit }: Query): Findings {
   const $ = load(html);
   const links = $('a.result__a, a.result-link');
   const hits = links
@@ -50,9 +51,10 @@ function readResultsPage(html: string, status: number): Findings {
         : link.closest('tr').nextUntil('tr:has(a.result-link)').find('td.result-snippet');
       return { title: link.text(), url: targetOf(link.attr('href')), snippet: snippet.first().text() };
     });
-  if (links.length > 0) return { hits };
+  const notes = limit > Math.max(PAGE_RESULTS, hits.length) ? ['Only the first page of results is read.'] : [];
+  if (links.length > 0) return { hits, notes };
   const isChallenge = $('#challenge-form, [class*="anomaly-modal"], form[action*="anomaly.js"]').length > 0;
-  if (!isChallenge && $('.result--no-result, .no-results').length > 0) return { hits: [] };
+  if (!isChallenge && status < 400 && $('.result--no-result, .no-results').length > 0) return { hits: [] };
   if (isChallenge || status === 202) {
     const hint = `Do not retry: the block lasts tens of minutes. ${OTHER_PROVIDER}`;
     throw new ToolError(
@@ -61,6 +63,13 @@ function readResultsPage(html: string, status: number): Findings {
       hint,
     );
   }
+  if (status === 429)
+    throw new ToolError(
+      'rate_limited',
+      'DuckDuckGo limits the rate of searches.',
+      `Try again later. ${OTHER_PROVIDER}`,
+    );
+  if (status >= 400) throw new ToolError('http_error', `DuckDuckGo answered HTTP ${status}.`, OTHER_PROVIDER);
   throw new ToolError('bad_response', 'DuckDuckGo did not answer with a page of results.', OTHER_PROVIDER, {
     detail: outside(excerptOf(html)),
   });
@@ -80,8 +89,7 @@ export async function searchDuckDuckGo(
       { url, method: 'POST', headers, body: String(formOf(query)), trustedOrigin: url.origin, isWrite: false },
       call,
     );
-  await requireOk(response);
-  return readResultsPage(await textOf(response), response.status);
+  return readResultsPage(await textOf(response), response.status, query);
 }
 
 export async function searchInBrowser(
@@ -93,6 +101,5 @@ export async function searchInBrowser(
   const url = resultsUrl(baseUrl);
   url.search = String(formOf(query));
   const { html, status = 200 } = await (await loadBrowser(runtime)).render(url, call, { trustedOrigin: url.origin });
-  if (status >= 400) throw new ToolError('http_error', `${url.host} answered HTTP ${status}.`, OTHER_PROVIDER);
-  return readResultsPage(html, status);
+  return readResultsPage(html, status, query);
 }

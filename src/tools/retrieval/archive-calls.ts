@@ -63,8 +63,10 @@ export class ArchiveCalls {
 
   private conditionsOf(args: Arguments): Condition[] {
     return this.config.filters.flatMap((filter) => {
-      const value = args[filter.param ?? ''] ?? filter.value;
-      return value === undefined || (Array.isArray(value) && value.length === 0) ? [] : [{ ...filter, value }];
+      const given = args[filter.param ?? ''];
+      // Models send an empty text or list for an argument that they mean to leave out.
+      const value = [given].flat().some((item) => toText(item).trim() !== '') ? given : filter.value;
+      return value === undefined ? [] : [{ ...filter, value }];
     });
   }
 
