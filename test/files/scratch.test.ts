@@ -52,6 +52,7 @@ describe('scratch_tool', () => {
 
     await call('write', { path: 'b.txt', content: '' });
     expect((await call('move', { from: 'b.txt', to: 'notes/a.txt' })).error?.code).toBe('already_exists');
+    expect((await call('move', { from: 'b.txt', to: 'notes/' })).content).toContain('such as notes/b.txt');
     await call('move', { from: 'notes/a.txt', to: 'new/c.txt' });
     expect(await text('new/c.txt')).toBe('$& $1');
     expect((await call('delete', { path: 'new' })).error?.code).toBe('not_empty');
@@ -124,6 +125,30 @@ describe('scratch_tool', () => {
     const path = results[0]?.success ? 'a' : 'b';
     expect((await call('write', { path, content: 'y'.repeat(2000) })).error?.code).toBe('quota_exceeded');
     expect(await text(path)).toBe('x'.repeat(600));
+  });
+
+  test('the quota counts what other processes and commands wrote, and what was deleted', async () => {
+    const settings = { storage: { scratch_mb: 0.001 }, bash_tools: { copy: { command: 'cp a c', args: [] } } };
+    const home = folderWith();
+    const [one, other] = [await openScratch(settings, home), await openScratch(settings, home)];
+    const write = async ({ call }: typeof one, path: string, size: number) =>
+      (await call('write', { path, content: 'x'.repeat(size) })).error?.code ?? 'ok';
+    expect([await write(one, 'a', 400), await write(other, 'b', 400), await write(one, 'c', 400)]).toEqual([
+      'ok',
+      'ok',
+      'quota_exceeded',
+    ]);
+    await other.call('delete', { path: 'b' });
+    expect([await write(one, 'b', 600), await write(one, 'b', 1)]).toEqual(['ok', 'ok']);
+    await other.call('copy');
+    expect(await write(one, 'd', 400)).toBe('quota_exceeded');
+  });
+
+  test("edits a file with Windows line ends in the file's own way", async () => {
+    const { call, root } = await openScratch();
+    await call('write', { path: 'a', content: 'one\r\ntwo\r\nthree\r\n' });
+    await call('edit', { path: 'a', old_text: 'one\ntwo', new_text: '1\n2\n2.5' });
+    expect(readFileSync(join(root, 'a'), 'utf8')).toBe('1\r\n2\r\n2.5\r\nthree\r\n');
   });
 
   test('refuses to show or edit a file that is not text', async () => {

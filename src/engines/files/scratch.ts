@@ -5,6 +5,7 @@ import type { Session } from '../../core/session.js';
 import { placement } from '../placement.js';
 import type { Engine, Runtime } from '../runtime.js';
 import { nameForId, safeFileName } from './paths.js';
+import { dropTally } from './tally.js';
 
 const DAY_MS = 24 * 60 * 60_000;
 const SWEEP_MS = 60 * 60_000;
@@ -35,20 +36,22 @@ class ScratchFolders {
   }
 
   /** Runs work that may write to the session's folder. Only if it leaves files does the session stay with this replica. */
-  async lend<R>(session: Session, work: (folder: string) => Promise<R>): Promise<R> {
+  async lend<R>(session: Session, work: (folder: string) => Promise<R>, { keepsTally = false } = {}): Promise<R> {
     const folder = await this.folderOf(session);
-    const claimIfUsed = async (): Promise<void> => {
+    const takeBack = async (): Promise<void> => {
+      if (!keepsTally) await dropTally(folder);
       if (this.runtime.store.isShared && (await readdir(folder)).length > 0)
         await this.runtime.use(placement).claimForSession(session, 'scratch');
     };
     // The work has been done by then, so a claim that fails must not change its result.
-    return work(folder).finally(() => claimIfUsed().catch(() => undefined));
+    return work(folder).finally(() => takeBack().catch(() => undefined));
   }
 
   /** Makes an empty file in the session's folder and returns its path. A name that is taken gets a number. */
   async newFile(session: Session, wantedName: string): Promise<string> {
     await this.runtime.use(placement).claimForSession(session, 'scratch');
     const folder = await this.folderOf(session);
+    await dropTally(folder);
     const { name, ext } = parse(safeFileName(wantedName));
     for (let copy = 1; ; copy++) {
       const path = join(folder, copy === 1 ? `${name}${ext}` : `${name}-${copy}${ext}`);

@@ -1,9 +1,10 @@
-import { lstat, readdir, stat } from 'node:fs/promises';
+import { lstat, mkdir, readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join, normalize, relative, sep, win32 } from 'node:path';
 import { codeOf, ToolError } from '../../core/errors.js';
 import type { Session } from '../../core/session.js';
 import { confine } from '../../engines/files/paths.js';
 import { scratch } from '../../engines/files/scratch.js';
+import { keepTally, readTally, type Tally } from '../../engines/files/tally.js';
 import { DRAFT_NAME, writeAtomically } from '../../engines/files/write.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { isNotText } from './window.js';
@@ -39,7 +40,7 @@ export class ScratchFolder {
 
   static use<R>(runtime: Runtime, session: Session, work: (folder: ScratchFolder) => Promise<R>): Promise<R> {
     const quotaBytes = runtime.settings.storage.scratch_mb * MB;
-    return runtime.use(scratch).lend(session, async (root) => {
+    const workIn = async (root: string): Promise<R> => {
       try {
         return await work(new ScratchFolder(root, quotaBytes));
       } catch (error) {
@@ -51,7 +52,8 @@ export class ScratchFolder {
         const path = code === 'not_found' && (error as NodeJS.ErrnoException).path;
         throw new ToolError(code, path ? `${relative(root, path)}: ${cause}` : cause, hint);
       }
-    });
+    };
+    return runtime.use(scratch).lend(session, workIn, { keepsTally: true });
   }
 
   /** The real path, with links followed. */
@@ -95,12 +97,33 @@ export class ScratchFolder {
   async write(path: string, content: string): Promise<number> {
     const real = await this.locate(path);
     if (real === this.root) throw new ToolError(...(FAULTS.EISDIR as [string, string, string]));
-    const others = (await this.entries(this.root)).filter((entry) => join(this.root, entry.path) !== real);
     const size = Buffer.byteLength(content);
-    if (others.length >= MAX_ENTRIES || others.reduce((sum, entry) => sum + entry.size, size) > this.quotaBytes)
-      throw this.overQuota();
-    await writeAtomically(real, content);
+    await this.fill(real, size, () => writeAtomically(real, content));
     return size;
+  }
+
+  async makeFolder(path: string): Promise<void> {
+    const real = await this.locate(path);
+    await this.fill(real, 0, () => mkdir(real, { recursive: true, mode: 0o700 }));
+  }
+
+  /** Has `put` place an entry of this size, if the quota has room. The tally misses deletions, so only a new count refuses. */
+  private async fill(real: string, size: number, put: () => Promise<unknown>): Promise<void> {
+    const old = await lstat(real).catch(() => undefined);
+    const withRoom = (tally: Tally | undefined): Tally | undefined => {
+      if (!tally) return undefined;
+      const [entries, bytes] = [tally.entries + (old ? 0 : 1), tally.bytes + size - (old?.isFile() ? old.size : 0)];
+      return entries <= MAX_ENTRIES && bytes <= this.quotaBytes ? { ...tally, entries, bytes } : undefined;
+    };
+    const tally = withRoom(await readTally(this.root)) ?? withRoom(await this.count());
+    if (!tally) throw this.overQuota();
+    await put();
+    await keepTally(this.root, tally);
+  }
+
+  private async count(): Promise<Tally> {
+    const all = await this.entries(this.root);
+    return { entries: all.length, bytes: all.reduce((sum, { size }) => sum + size, 0), countedAt: Date.now() };
   }
 
   /** For a file that alone would pass the quota, before it is held in memory. */

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { lstat, mkdir, readFile, rename, rm, rmdir } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { basename, dirname, posix } from 'node:path';
 import { ToolError } from '../../core/errors.js';
 import type { Arguments, Effect, JsonSchema, ToolOutput } from '../../core/tool.js';
 import type { ScratchFolder } from './scratch-folder.js';
@@ -31,7 +31,11 @@ async function list(folder: ScratchFolder, { path = '.', offset = 0 }: Arguments
 
 async function edit(folder: ScratchFolder, { path, old_text, new_text, replace_all }: Arguments): Promise<ToolOutput> {
   const text = utf8Decoder().decode(await readFile(await folder.locateFile(String(path), { whole: true })));
-  const parts = text.split(String(old_text));
+  // Models write line breaks as \n, whatever the file has.
+  const usesCrLf = text.includes('\r\n') && !/(?<!\r)\n/.test(text);
+  const asInFile = (given: unknown): string => (usesCrLf ? String(given).replace(/\r?\n/g, '\r\n') : String(given));
+  const [oldText, newText] = [asInFile(old_text), asInFile(new_text)];
+  const parts = text.split(oldText);
   const count = parts.length - 1;
   if (count === 0)
     throw new ToolError('not_found', `old_text is not in ${path}.`, 'Read the file, and copy the text exactly.');
@@ -41,8 +45,8 @@ async function edit(folder: ScratchFolder, { path, old_text, new_text, replace_a
       `old_text occurs ${count} times in ${path}.`,
       'Give more of the text around it, or set replace_all.',
     );
-  folder.refuseLarge(text.length + count * (String(new_text).length - String(old_text).length));
-  const size = await folder.write(String(path), parts.join(String(new_text)));
+  folder.refuseLarge(text.length + count * (newText.length - oldText.length));
+  const size = await folder.write(String(path), parts.join(newText));
   return {
     content: `Replaced ${count === 1 ? 'it' : `${count} places`} in ${path}.`,
     data: { path, replaced: count, size },
@@ -59,7 +63,14 @@ async function remove(folder: ScratchFolder, { path, recursive }: Arguments): Pr
 async function move(folder: ScratchFolder, { from, to, overwrite }: Arguments): Promise<ToolOutput> {
   const [source, target] = [await folder.locateEntry(String(from)), await folder.locateEntry(String(to))];
   await lstat(source);
-  if (!overwrite && (await lstat(target).catch(() => undefined)))
+  const taken = await lstat(target).catch(() => undefined);
+  if (taken?.isDirectory())
+    throw new ToolError(
+      'already_exists',
+      `${to} is a folder.`,
+      `Give the whole new path, such as ${posix.join(String(to), basename(source))}.`,
+    );
+  if (taken && !overwrite)
     throw new ToolError('already_exists', `${to} exists already.`, 'Choose another name, or set overwrite.');
   await mkdir(dirname(target), { recursive: true, mode: 0o700 });
   await rename(source, target);
@@ -114,7 +125,7 @@ export const OPERATIONS = {
     properties: { path: TEXT },
     required: ['path'],
     async run(folder, { path }) {
-      await mkdir(await folder.locate(String(path)), { recursive: true, mode: 0o700 });
+      await folder.makeFolder(String(path));
       return { content: `Made ${path}.`, data: { path } };
     },
   },
