@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
@@ -56,7 +56,7 @@ test('doctor and the tools say how to install what is missing', async () => {
   const config = configFile('tools: [tts]');
   const [doctor, call] = await Promise.all([
     runCli(['doctor', '-c', config], options),
-    runCli(['call', '-c', config, 'tts', 'text=Hi'], options),
+    runCli(['call', '-c', config, 'tts', 'text=Hi', 'format=mp3'], options),
   ]);
   expect(doctor.stdout).toMatch(/missing +espeak-ng:.*apt-get install espeak-ng/);
   expect(call).toMatchObject({ status: 1, stdout: expect.stringContaining('apt-get install ffmpeg') });
@@ -86,6 +86,21 @@ describe.skipIf(lacks('ffmpeg'))('audio_mixer', () => {
     expect([secs, peak(0.1, 0.9), peak(1.1, 2.4), peak(2.6, 2.9)]).toEqual(
       [3, 0.5, 0, 0.25].map((value) => expect.closeTo(value, 1.7)),
     );
+  });
+
+  test('joins plain WAV files sample for sample, whatever their headers claim', async () => {
+    const { mix, folder } = await openMixer();
+    const samplesOf = (path: string) => ffmpeg('-i', path, '-f', 's16le', '-');
+    const [streamed, tagged, cut] = ['one', 'tagged', 'cut'].map((name) => join(folder, `sounds/${name}.wav`)) as [
+      string,
+      string,
+      string,
+    ];
+    ffmpeg('-i', streamed, '-metadata', 'title=odd', tagged);
+    appendFileSync(tagged, 'id3 \x04\0\0\0tail');
+    writeFileSync(cut, readFileSync(tagged).subarray(0, 10_001));
+    const { path } = listen(await mix({ segments: [streamed, tagged, cut].map((file) => ({ file })), format: 'wav' }));
+    expect(samplesOf(path).equals(Buffer.concat([streamed, tagged, cut].map(samplesOf)))).toBe(true);
   });
 
   test('loops a background to the end without lowering the voice', async () => {
@@ -148,8 +163,8 @@ describe.skipIf(lacks('ffmpeg', 'espeak-ng'))('tts', () => {
     const [normal, slow] = [listen(await say({ text })), listen(await say({ text, speed: 0.5, format: 'mp3' }))];
     expect(normal.peak(0, 2)).toBeGreaterThan(0.2);
     expect(slow.secs / normal.secs).toBeGreaterThan(1.6);
-    const russian = 'Привет, как дела?';
-    expect(listen(await say({ text: russian })).secs).toBe(listen(await say({ text: russian, voice: 'ru' })).secs);
+    for (const [voice, words] of Object.entries({ ru: 'Привет, как дела?', cmn: '你好世界' }))
+      expect(listen(await say({ text: words })).secs).toBe(listen(await say({ text: words, voice })).secs);
     for (const args of [{ text: ' ... ' }, { text, voice: '../x' }, { text, voice: 'zzqq' }])
       expect((await say(args)).success).toBe(false);
   });

@@ -5,6 +5,7 @@ import type { Cancellation } from '../../core/tool.js';
 import { type ProgramResult, runProgram } from '../process/run.js';
 import { type AudioFormat, ENCODINGS, MAX_AUDIO_SECS } from './formats.js';
 import { soundProgram } from './programs.js';
+import { joinWavs, readWav, secsOf, type Wav } from './wav.js';
 
 /** A factor of loudness, and fades in seconds. */
 export interface Shape {
@@ -27,9 +28,13 @@ interface Measured {
   secs: number;
   rate: number;
   isMono: boolean;
+  wav?: Wav;
 }
 
 const MEASURING_RATE = 48_000;
+const MEASURED_AT_ONCE = 4;
+/** A WAV file's header cannot state more. */
+const MAX_WAV_BYTES = 2 ** 32 - 100;
 
 /** A playlist under an audio file's name would have ffmpeg open other files and addresses. */
 const inputOf = (path: string): string[] => [
@@ -44,8 +49,10 @@ const inputOf = (path: string): string[] => [
 const ffmpeg = (args: string[], call: Cancellation): Promise<ProgramResult> =>
   runProgram(soundProgram('ffmpeg'), ['-hide_banner', '-nostdin', '-nostats', ...args], call);
 
-/** Decodes the file and counts its samples, since the length in a header is often a guess. */
+/** Any file but a plain WAV is decoded and its samples counted, since the length in its header is often a guess. */
 async function measure(path: string, call: Cancellation): Promise<Measured> {
+  const wav = await readWav(path);
+  if (wav) return { secs: secsOf(wav), rate: wav.rate, isMono: wav.channels === 1, wav };
   const filter = `aformat=sample_rates=${MEASURING_RATE}:channel_layouts=mono,volumedetect`;
   const { exitCode, stderr } = await ffmpeg(
     [...inputOf(path), '-map', '0:a:0', '-af', filter, '-t', `${MAX_AUDIO_SECS + 1}`, '-f', 'null', '-'],
@@ -60,6 +67,29 @@ async function measure(path: string, call: Cancellation): Promise<Measured> {
       'Use a WAV, MP3, Ogg, FLAC, M4A, AAC, WebM or AIFF file.',
     );
   return { secs: samples / MEASURING_RATE, rate: Number(rate), isMono: layout === 'mono' || layout === '1 channels' };
+}
+
+async function measureAll(paths: ReadonlySet<string>, call: Cancellation): Promise<Map<string, Measured>> {
+  const byPath = new Map<string, Measured>();
+  const left = paths.values();
+  const measureRest = async (): Promise<void> => {
+    for (const path of left) byPath.set(path, await measure(path, call));
+  };
+  await Promise.all(Array.from({ length: MEASURED_AT_ONCE }, measureRest));
+  return byPath;
+}
+
+/** The files, if the mix is nothing but plain WAV files of one kind, end to end. */
+function plainJoinOf(mix: Mix, measured: readonly Measured[]): [Wav, ...Wav[]] | undefined {
+  const isShaped = ({ volume = 1, fade_in, fade_out }: Shape): boolean => Boolean(volume !== 1 || fade_in || fade_out);
+  if (mix.background || isShaped(mix) || mix.sequence.some((part) => !('path' in part) || isShaped(part)))
+    return undefined;
+  const first = measured[0]?.wav;
+  const alike = measured.flatMap(({ wav }) =>
+    wav && wav.rate === first?.rate && wav.channels === first.channels ? wav : [],
+  );
+  const fits = alike.reduce((sum, { bytes }) => sum + bytes, 0) <= MAX_WAV_BYTES;
+  return first && fits && alike.length === measured.length ? [first, ...alike.slice(1)] : undefined;
 }
 
 /** ffmpeg reads no exponent in a duration. */
@@ -111,12 +141,17 @@ export async function renderMix(
   call: Cancellation,
 ): Promise<number> {
   const clips = [...mix.sequence.filter((part) => 'path' in part), ...(mix.background ? [mix.background] : [])];
-  const byPath = new Map<string, Measured>();
-  for (const { path } of clips) if (!byPath.has(path)) byPath.set(path, await measure(path, call));
+  const byPath = await measureAll(new Set(clips.map(({ path }) => path)), call);
   const measuredOf = ({ path }: Clip): Measured => byPath.get(path) as Measured;
   const secs = mix.sequence.reduce((sum, part) => sum + ('path' in part ? measuredOf(part).secs : part.silence), 0);
   if (secs > MAX_AUDIO_SECS)
     throw new ToolError('too_large', `The sound would last over ${MAX_AUDIO_SECS / 3600} hours.`, 'Make it in parts.');
+
+  const wavs = output.format === 'wav' && plainJoinOf(mix, clips.map(measuredOf));
+  if (wavs) {
+    await joinWavs(wavs, output.path);
+    return secs;
+  }
 
   const isLooped = (source: Clip): boolean => source === mix.background && mix.background.loop !== false;
   const inputs = clips.flatMap((source) => [

@@ -79,9 +79,23 @@ async function speakRemotely(
 
 const trimmed = (url: string): string => url.replace(/\/+$/, '');
 
-/** An English voice would spell Russian out letter by letter. */
-const espeakVoiceFor = (text: string): string =>
-  (text.match(/\p{sc=Cyrillic}/gu)?.length ?? 0) > (text.match(/\p{sc=Latin}/gu)?.length ?? 0) ? 'ru' : 'en';
+/** An English voice would spell out the letters of another script one by one. Japanese is told from Chinese by its kana. */
+const ESPEAK_VOICES: [voice: string, letters: RegExp][] = [
+  ['en', /\p{sc=Latin}/gu],
+  ['ru', /\p{sc=Cyrillic}/gu],
+  ['el', /\p{sc=Greek}/gu],
+  ['ar', /\p{sc=Arabic}/gu],
+  ['he', /\p{sc=Hebrew}/gu],
+  ['hi', /\p{sc=Devanagari}/gu],
+  ['ko', /\p{sc=Hangul}/gu],
+  ['cmn', /\p{sc=Han}/gu],
+  ['ja', /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/gu],
+];
+
+function espeakVoiceFor(text: string): string {
+  const counts = ESPEAK_VOICES.map(([, letters]) => text.match(letters)?.length ?? 0);
+  return ESPEAK_VOICES[counts.indexOf(Math.max(...counts))]?.[0] ?? 'en';
+}
 
 const SPEAKERS: Record<Speech['provider'], Speaker> = {
   'espeak-ng': {
@@ -166,8 +180,8 @@ export async function speak(
   runtime: Runtime,
   call: Cancellation & { progress(update: Progress): void },
 ): Promise<number> {
-  // Before any paid request is made.
-  soundProgram('ffmpeg');
+  // Before any slow or paid work is done. Only what espeak-ng writes is sure to need no converting.
+  if (speech.provider !== 'espeak-ng' || output.format !== 'wav') soundProgram('ffmpeg');
   const speaker = SPEAKERS[speech.provider];
   const texts = splitAtSentences(speech.text, speech.max_chars ?? speaker.maxChars);
   if (!/[\p{L}\p{N}]/u.test(speech.text))
