@@ -28,6 +28,16 @@ async function open(config: object = {}, options: Parameters<typeof openKit>[1] 
 const fenced = (text: string) => `<page_content untrusted="true">\n${text}\n</page_content>`;
 
 describe('run', () => {
+  it('leaves nothing of one script to the next, however the first ended', async () => {
+    const { run } = await open();
+    for (const ending of ['print("x".repeat(9000))', 'throw 1', 'new Uint8Array(4e7).length']) {
+      await run(`globalThis.kept = Object.prototype.kept = 1; ${ending}`);
+      expect((await run('[typeof kept, typeof {}.kept, new Uint8Array(4e7).length].join()')).content).toBe(
+        fenced('undefined,undefined,40000000'),
+      );
+    }
+  });
+
   it('gives a script whole results with no await, and returns only what it prints and its last value', async () => {
     const { run } = await open();
     const result = await run(

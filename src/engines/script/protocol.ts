@@ -1,16 +1,20 @@
 import type { MessagePort } from 'node:worker_threads';
 
-export interface ScriptJob {
+/** What a thread starts with. */
+export interface ThreadSetup {
   /** QuickJS, compiled. */
   wasmModule: object;
-  source: string;
   memoryMb: number;
-  /** Printed text and the final value are each kept up to this length, and counted past it. */
-  maxChars: number;
   /** Carries the replies to tool calls. */
   replies: MessagePort;
   /** The worker sleeps on this until a reply is there. */
   bell: Int32Array;
+}
+
+export interface ScriptJob {
+  source: string;
+  /** Printed text and the final value are each kept up to this length, and counted past it. */
+  maxChars: number;
 }
 
 export interface ScriptFault {

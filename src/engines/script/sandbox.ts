@@ -1,19 +1,13 @@
 import { on } from 'node:events';
-import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
-import { MessageChannel, Worker } from 'node:worker_threads';
 import { ToolError } from '../../core/errors.js';
 import { parseExactJson, stringifyJson } from '../../core/json.js';
-import { lazy } from '../../core/lazy.js';
-import { packagePath } from '../package.js';
 import type { Engine } from '../runtime.js';
 import type { CallReply, ScriptFault, ScriptJob, WorkerMessage } from './protocol.js';
-
-declare const WebAssembly: { compile(bytes: Uint8Array): Promise<object> };
+import { compiledQuickJs, ScriptThread } from './thread.js';
 
 const MAX_RUNNING = 8;
-/** Room for QuickJS to reach its own stack limit first, which a script sees as an error. */
-const THREAD_STACK_MB = 16;
+/** How long a thread waits for another script. Starting one is most of a short script's cost. */
+const SPARE_MS = 5 * 60_000;
 
 /** The start of a text, and the length of the whole. */
 export interface Excerpt {
@@ -21,7 +15,8 @@ export interface Excerpt {
   length: number;
 }
 
-interface Script extends Pick<ScriptJob, 'source' | 'memoryMb' | 'maxChars'> {
+interface Script extends ScriptJob {
+  memoryMb: number;
   /** For the script's own code: the clock stops while a tool runs. */
   computeSecs: number;
   signal: AbortSignal;
@@ -32,31 +27,8 @@ interface Script extends Pick<ScriptJob, 'source' | 'memoryMb' | 'maxChars'> {
 
 type ScriptEnd = { value: Excerpt } | { fault: ScriptFault };
 
-/** Threads share the machine code, which is most of a short script's cost, and nothing else. */
-const compiledQuickJs = lazy(async () =>
-  WebAssembly.compile(
-    await readFile(createRequire(import.meta.url).resolve('@jitl/quickjs-wasmfile-release-sync/wasm')),
-  ),
-);
-
-async function execute(script: Script, wasmModule: object): Promise<ScriptEnd> {
+async function execute(script: Script, thread: ScriptThread): Promise<ScriptEnd> {
   const { source, memoryMb, maxChars, computeSecs } = script;
-  const { port1: replies, port2 } = new MessageChannel();
-  const job: ScriptJob = {
-    wasmModule,
-    source,
-    memoryMb,
-    maxChars,
-    replies: port2,
-    bell: new Int32Array(new SharedArrayBuffer(4)),
-  };
-  const worker = new Worker(packagePath('dist/script.worker.js'), {
-    workerData: job,
-    transferList: [port2],
-    env: {},
-    execArgv: [],
-    resourceLimits: { stackSizeMb: THREAD_STACK_MB },
-  });
   const stop = new AbortController();
   const cancel = (): void => stop.abort(script.signal.reason);
   const overrun = (): void =>
@@ -76,7 +48,10 @@ async function execute(script: Script, wasmModule: object): Promise<ScriptEnd> {
     timer = setTimeout(overrun, leftMs);
   };
   try {
-    for await (const [message] of on(worker, 'message', { signal: stop.signal }) as AsyncIterable<[WorkerMessage]>) {
+    thread.worker.postMessage({ source, maxChars } satisfies ScriptJob);
+    for await (const [message] of on(thread.worker, 'message', { signal: stop.signal }) as AsyncIterable<
+      [WorkerMessage]
+    >) {
       if (message.type === 'done') return { value: message };
       if (message.type === 'failed') return { fault: message.fault };
       if (message.type === 'out_of_memory')
@@ -92,9 +67,7 @@ async function execute(script: Script, wasmModule: object): Promise<ScriptEnd> {
         leftMs -= performance.now() - resumedAt;
         stop.signal.throwIfAborted();
         const [name, args, wantsData] = parseExactJson(message.request) as [string, unknown, boolean];
-        replies.postMessage(stringifyJson(await script.onCall(name, args, wantsData)));
-        Atomics.store(job.bell, 0, 1);
-        Atomics.notify(job.bell, 0);
+        thread.reply(stringifyJson(await script.onCall(name, args, wantsData)));
         resumeClock();
       }
     }
@@ -104,8 +77,6 @@ async function execute(script: Script, wasmModule: object): Promise<ScriptEnd> {
   } finally {
     clearTimeout(timer);
     script.signal.removeEventListener('abort', cancel);
-    replies.close();
-    await worker.terminate();
   }
 }
 
@@ -113,19 +84,46 @@ async function execute(script: Script, wasmModule: object): Promise<ScriptEnd> {
 class Sandbox {
   private running = 0;
   private readonly waiting: (() => void)[] = [];
+  private spare: { thread: ScriptThread; expiry: NodeJS.Timeout } | undefined;
 
   async run(script: Script): Promise<ScriptEnd> {
     if (this.running < MAX_RUNNING) this.running++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    let thread: ScriptThread | undefined;
     try {
       const wasmModule = await compiledQuickJs();
       script.signal.throwIfAborted();
-      return await execute(script, wasmModule);
+      thread = this.takeSpare(script.memoryMb) ?? new ScriptThread(wasmModule, script.memoryMb);
+      const end = await execute(script, thread);
+      if ('value' in end && !this.spare) [this.spare, thread] = [this.asSpare(thread), undefined];
+      return end;
     } finally {
+      await thread?.end();
       const next = this.waiting.shift();
       if (next) next();
       else this.running--;
     }
+  }
+
+  async close(): Promise<void> {
+    const { spare } = this;
+    this.spare = undefined;
+    clearTimeout(spare?.expiry);
+    await spare?.thread.end();
+  }
+
+  private asSpare(thread: ScriptThread): Sandbox['spare'] {
+    thread.worker.unref();
+    return { thread, expiry: setTimeout(() => void this.close(), SPARE_MS).unref() };
+  }
+
+  private takeSpare(memoryMb: number): ScriptThread | undefined {
+    const { thread, expiry } = this.spare ?? {};
+    if (thread?.memoryMb !== memoryMb || thread.hasEnded) return void this.close();
+    this.spare = undefined;
+    clearTimeout(expiry);
+    thread.worker.ref();
+    return thread;
   }
 }
 
