@@ -129,3 +129,10 @@ test.each([
 ])('a delete with %j, which would take more than was meant, does not load', async (more, message) => {
   expect((await openState(['delete'], more)).failures[0]?.error).toContain(message);
 });
+
+test('a long value is not sent back to the model that stored it', async () => {
+  const kit = await openState(['append', 'pop']);
+  const value = 'word '.repeat(100);
+  expect(await kit.call('append', { value })).toMatchObject({ content: '{"stored":true,"size":1}', data: { value } });
+  expect((await kit.call('pop')).content).toContain(value);
+});

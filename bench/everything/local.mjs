@@ -49,7 +49,7 @@ export const LOCAL_CASES = {
   state_tool: (scale) => ({
     config: { tools: [stateTool('set'), stateTool('get')] },
     calls: {
-      'state_tool: set': { tool: 'set', args: { value: rows(10 * scale) }, expect: 'Item 10' },
+      'state_tool: set': { tool: 'set', args: { value: rows(10 * scale) }, expect: 'stored' },
       'state_tool: get': { tool: 'get', expect: 'Item 10', last: `Item ${10 * scale}` },
     },
   }),

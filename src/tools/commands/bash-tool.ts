@@ -104,6 +104,7 @@ export const bashTool = defineKind({
         inputSchema: isFree ? FREE_ARGUMENTS : schemaOf(params ?? {}),
         effect: isFree ? 'destructive' : 'write',
         approval: isFree ? 'always' : undefined,
+        exactDecimals: true,
         async run(args, context) {
           const list = isFree
             ? [...fixed, ...((args.args as string[] | undefined) ?? [])]

@@ -8,6 +8,8 @@ import { defineKind } from '../kind.js';
 import { OPERATIONS, type Operation, WINDOW } from './operations.js';
 
 const MAX_VALUE_CHARS = 1024 * 1024;
+/** A longer value that the model has just given is not sent back to it. */
+const MAX_ECHOED_CHARS = 200;
 
 const config = z.strictObject({
   op: z
@@ -68,11 +70,15 @@ export const stateTool = defineKind({
       effect: operation.effect,
       openWorld: false,
       async run(given, context) {
-        if (stringifyJson(given.value).length > MAX_VALUE_CHARS)
+        const givenChars = stringifyJson(given.value).length;
+        if (givenChars > MAX_VALUE_CHARS)
           throw new ToolError('too_large', 'The value is over 1 MB.', 'Store it in parts.');
         const args = ownStep ? { ...given, by: given[ownStep] } : given;
         const state = new ScopedState(runtime.store, scope, context);
-        return { data: await state.withCell(key ?? String(args.key), (cell) => operation.run(cell, args, matches)) };
+        const data = await state.withCell(key ?? String(args.key), (cell) => operation.run(cell, args, matches));
+        const { value, ...details } = data;
+        const isLongEcho = value === given.value && givenChars > MAX_ECHOED_CHARS;
+        return isLongEcho ? { content: stringifyJson({ stored: true, ...details }), data } : { data };
       },
     };
   },
