@@ -4,6 +4,7 @@ import type { ToolResult } from '../core/result.js';
 import type { JsonSchema } from '../core/tool.js';
 import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
 import { readArguments } from './arguments.js';
+import { imagesOf } from './images.js';
 
 type ObjectSchema = JsonSchema & { type: 'object' };
 
@@ -20,6 +21,16 @@ interface AnthropicCall {
   input: unknown;
 }
 
+type AnthropicImageType = 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+
+type AnthropicBlock =
+  | { type: 'text'; text: string }
+  | { type: 'image'; source: { type: 'base64'; media_type: AnthropicImageType; data: string } };
+
+/** A model that is held to a tool's schema cannot add `_continue`, so its repeat of a cut call must read on. */
+const callAsModel = (kit: Toolkit, name: string, args: unknown, options: CallOptions): Promise<ToolResult> =>
+  kit.call(name, args, { mayDropArguments: true, ...options });
+
 export interface OpenAiTools {
   /** The tools that are listed now. Read it for each request, since a call can reveal more. */
   readonly tools: { type: 'function'; function: { name: string; description: string; parameters: JsonSchema } }[];
@@ -33,7 +44,7 @@ export interface AnthropicTools {
   /** The block that answers one call. Never rejects. */
   handle(
     call: AnthropicCall,
-  ): Promise<{ type: 'tool_result'; tool_use_id: string; content: string; is_error: boolean }>;
+  ): Promise<{ type: 'tool_result'; tool_use_id: string; content: string | AnthropicBlock[]; is_error: boolean }>;
 }
 
 /**
@@ -57,9 +68,13 @@ export function toAiSdkTools(kit: Toolkit, options: CallOptions = {}): Record<st
             abortSignal && options.signal
               ? AbortSignal.any([abortSignal, options.signal])
               : (abortSignal ?? options.signal);
-          return kit.call(name, args, { ...options, signal });
+          return callAsModel(kit, name, args, { ...options, signal });
         },
-        toModelOutput: ({ output }) => ({ type: output.success ? 'text' : 'error-text', value: output.content }),
+        toModelOutput({ output }) {
+          const images = imagesOf(output).map((image) => ({ type: 'image-data' as const, ...image }));
+          if (images.length > 0) return { type: 'content', value: [{ type: 'text', text: output.content }, ...images] };
+          return { type: output.success ? 'text' : 'error-text', value: output.content };
+        },
       },
     ]);
   return Object.fromEntries(entries);
@@ -76,7 +91,7 @@ export function toOpenAiTools(kit: Toolkit, options: CallOptions = {}): OpenAiTo
     },
     async handle({ id, function: called }) {
       const { args, refusal } = readArguments(called?.arguments ?? '');
-      const { content } = refusal ?? (await kit.call(called?.name ?? '', args, options));
+      const { content } = refusal ?? (await callAsModel(kit, called?.name ?? '', args, options));
       return { role: 'tool', tool_call_id: id, content };
     },
   };
@@ -91,8 +106,15 @@ export function toAnthropicTools(kit: Toolkit, options: CallOptions = {}): Anthr
         .map(({ inputSchema, ...named }) => ({ ...named, input_schema: inputSchema as ObjectSchema }));
     },
     async handle({ id, name, input }) {
-      const { content, success } = await kit.call(name, input, options);
-      return { type: 'tool_result', tool_use_id: id, content, is_error: !success };
+      const result = await callAsModel(kit, name, input, options);
+      const images = imagesOf(result).map(
+        ({ mediaType, data }): AnthropicBlock => ({
+          type: 'image',
+          source: { type: 'base64', media_type: mediaType as AnthropicImageType, data },
+        }),
+      );
+      const content = images.length > 0 ? [{ type: 'text' as const, text: result.content }, ...images] : result.content;
+      return { type: 'tool_result', tool_use_id: id, content, is_error: !result.success };
     },
   };
 }

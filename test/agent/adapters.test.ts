@@ -1,3 +1,4 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import Anthropic from '@anthropic-ai/sdk';
 import { stepCountIs, streamText } from 'ai';
@@ -72,6 +73,28 @@ test('the Anthropic SDK', async () => {
       is_error: index === 1,
     })),
   );
+});
+
+test("a result's image reaches Anthropic's API through either adapter", async () => {
+  const visual = [{ type: 'image', mime_type: 'image/png', data: 'iVBORw0KGgo=' }];
+  const kit = await openKit({
+    tools: [library.defineTool({ name: 'look', description: 'Looks.', run: () => ({ content: 'Seen', visual }) })],
+  });
+  const server = await startModel(calling(['look', {}]), 'Done');
+  const model = createAnthropic({ baseURL: server.origin, apiKey: 'none' })('m');
+  await streamText({
+    model,
+    tools: library.toAiSdkTools(kit),
+    stopWhen: stepCountIs(3),
+    maxOutputTokens: 9,
+    prompt: 'Go',
+  }).text;
+  const { content } = await library.toAnthropicTools(kit).handle({ id: 'c', name: 'look', input: {} });
+  const blocks = [
+    { type: 'text', text: 'Seen' },
+    { type: 'image', source: { type: 'base64', media_type: 'image/png', data: 'iVBORw0KGgo=' } },
+  ];
+  expect([content, server.sent[1].messages[2].content[0].content]).toEqual([blocks, blocks]);
 });
 
 test('neither the library nor the command loads the AI SDK before a run', async () => {
