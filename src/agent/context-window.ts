@@ -81,12 +81,14 @@ export class ContextWindow {
     const { turns } = conversation;
     this.estimate = turns.slice(conversation.firstSent).reduce((sum, turn) => sum + tokensOf(turn), fixedTokens);
     if (this.tokens <= this.size * FULL) return 0;
+    // A plan may stand after the newest output.
+    const newestAt = turns.findLastIndex((turn) => turn.role === 'assistant' || !turn.isAdded);
     let touched = 0;
     const count = (saved: number): void => {
       this.estimate -= saved;
       if (saved > 0) touched++;
     };
-    for (const call of callsOf(turns.slice(conversation.firstSent, -1)))
+    for (const call of callsOf(turns.slice(conversation.firstSent, newestAt)))
       if (this.tokens > this.size * ROOMY) count(shorten(call, KEPT_CHARS));
 
     const startsExchange = (turn: Turn, index: number): boolean =>
@@ -102,11 +104,11 @@ export class ContextWindow {
     }
 
     if (this.tokens > this.size * FULL)
-      for (const call of callsOf(turns.slice(conversation.firstSent, -1)))
+      for (const call of callsOf(turns.slice(conversation.firstSent, newestAt)))
         if (this.tokens > this.size * ROOMY) count(shortenArguments(call));
 
     const excess = this.tokens - this.size * FULL;
-    const newest = callsOf(turns.slice(-1));
+    const newest = callsOf(turns.slice(newestAt));
     const newestTokens = newest.reduce((sum, { result }) => sum + estimateTokens(result?.content ?? ''), 0);
     for (const call of excess > 0 ? newest : []) {
       const fitting = (call.result?.content.length ?? 0) * (1 - excess / newestTokens) - NOTE_CHARS;

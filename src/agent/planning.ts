@@ -5,8 +5,13 @@ const PLANNING_WORDS = /plan|build|create|design|investigate|analyze|research|sy
 
 export const PLANNER = 'plan_task';
 
-/** The planner's own config may overrule the agent file. */
-export const autoPlanOf = (planner: Tool): boolean | undefined => (planner as { autoPlan?: boolean }).autoPlan;
+interface Planning {
+  auto_plan?: boolean;
+  replan_interval?: number;
+}
+
+/** The planner's own config, which may overrule the agent file. */
+export const planningOf = (planner: Tool): Planning => (planner as { planning?: Planning }).planning ?? {};
 
 export const callsForPlan = (prompt: string): boolean =>
   prompt.length >= LONG_PROMPT_CHARS || PLANNING_WORDS.test(prompt);

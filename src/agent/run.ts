@@ -7,12 +7,13 @@ import type { CallOptions, Toolkit } from '../toolkit/toolkit.js';
 import { Budget, nothingSpent } from './budget.js';
 import { ContextWindow, estimateTokens } from './context-window.js';
 import { type CallRecord, type Conversation, type ModelTurn, textOf } from './conversation.js';
+import { type Image, imagesOf } from './images.js';
 import { Lineage, REPORT_TOOL } from './lineage.js';
 import type { Model } from './model/connect.js';
 import { faultOf } from './model/faults.js';
 import { declarationOf, promptOf } from './model/prompt.js';
 import { type Reply, streamReply } from './model/reply.js';
-import { autoPlanOf, callsForPlan, PLANNER } from './planning.js';
+import { callsForPlan, PLANNER, planningOf } from './planning.js';
 import { TurnCalls } from './tool-calls.js';
 import type { Emit, RunOptions, RunResult, RunStatus } from './types.js';
 
@@ -49,7 +50,7 @@ export class Run {
   private readonly caller: CallOptions;
   private readonly visual: VisualBlock[] = [];
   /** Shown once, with the results that they came with. */
-  private images: VisualBlock[] = [];
+  private images: Image[] = [];
   private pending: AskRequest[] = [];
   private report: ToolResult | undefined;
   private budget: Budget;
@@ -61,6 +62,7 @@ export class Run {
       user,
       signal,
       onAsk,
+      mayDropArguments: true,
       session: conversation.session,
       demandsApproval: delegation?.demandsApproval,
       permits: (tool) => (tool.name === REPORT_TOOL ? delegation !== undefined : permits(tool)),
@@ -154,15 +156,19 @@ export class Run {
     if (last?.role === 'assistant') await this.callsOf(last).close();
     Object.assign(conversation, { prompt, status: 'running' });
     conversation.turns.push({ role: 'user', text: prompt.toWellFormed() });
-    await this.plan(prompt);
+    await this.plan();
     await this.setup.save();
   }
 
-  private async plan(prompt: string): Promise<void> {
+  /** Adds the planner's outline before the first step, and again every `replan_interval` steps. */
+  private async plan(): Promise<void> {
     const { kit, options, conversation, emit } = this.setup;
+    const { prompt, spent } = conversation;
     const planner = kit.tool(PLANNER);
-    if (!planner || !(options.autoPlan ?? autoPlanOf(planner) ?? kit.settings.auto_plan) || !callsForPlan(prompt))
-      return;
+    if (!planner || !this.caller.permits?.(planner) || !callsForPlan(prompt)) return;
+    const { auto_plan = kit.settings.auto_plan, replan_interval } = planningOf(planner);
+    const isDue = spent.turns === 0 || (replan_interval && spent.turns % replan_interval === 0);
+    if (!isDue || !(options.autoPlan ?? auto_plan)) return;
     emit('planning_started', 'Planning', { prompt });
     const { success, content } = await kit.call(PLANNER, { goal: prompt }, this.caller);
     // A tool's result with no call before it would be refused by the providers.
@@ -180,6 +186,8 @@ export class Run {
         await calls.run();
         this.pending = [...calls.pending.values()];
         if (this.pending.length > 0 || this.report) return;
+        options.signal.throwIfAborted();
+        if (conversation.spent.turns > 0) await this.plan();
       }
       options.signal.throwIfAborted();
       this.budget.takeTurn();
@@ -211,11 +219,12 @@ export class Run {
           options.signal,
         );
       } catch (thrown) {
-        const { error, waitMs, isTooLong } = faultOf(thrown, failures);
+        const { error, waitMs, isTooLong } = faultOf(thrown, failures, model);
         if (options.signal.aborted || waitMs === undefined || failures >= model.retries) throw error;
         if (isTooLong) this.window.shrink();
         const message = kit.runtime.secrets.redact(error.message);
-        emit('llm_retry', `${message} Trying again.`, { attempt: failures + 1, error: message });
+        const when = waitMs >= 1000 ? ` in ${Math.round(waitMs / 1000)} s` : '';
+        emit('llm_retry', `${message} Trying again${when}.`, { attempt: failures + 1, error: message });
         await sleep(waitMs, undefined, { signal: options.signal });
       }
     }
@@ -277,9 +286,8 @@ export class Run {
 
   private receive({ name }: CallRecord, result: ToolResult): string {
     if (name === REPORT_TOOL && result.metadata?.is_report) this.report = result;
-    const blocks = result.visual ?? [];
-    this.visual.push(...blocks);
-    const images = blocks.filter((block) => block.type === 'image' && typeof block.data === 'string');
+    this.visual.push(...(result.visual ?? []));
+    const images = imagesOf(result);
     if (this.setup.model.seesImages) this.images.push(...images);
     return images.length > 0 && !this.setup.model.seesImages
       ? `${result.content}\n[The image is not shown to you: \`model.vision\` is off.]`

@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { ContextWindow } from '../../src/agent/context-window.js';
 import { type Conversation, newConversation } from '../../src/agent/conversation.js';
 import { library, openKit } from '../support/toolrig.js';
+import { startUpstream } from '../support/upstream.js';
 import { calling, type Sent } from './scripted-model.js';
 import { openAgent, tool } from './support.js';
 
@@ -77,6 +78,17 @@ describe('events', () => {
     await agent.run('A small task');
     await agent.run('Research owls', { autoPlan: false });
     expect(server.sent.map(({ messages }) => messages.length)).toEqual([3, 2, 2]);
+  });
+
+  test("the planner's own outline comes again every replan_interval steps", async () => {
+    const config = { prompt: '1. Look\n\n- Leap', replan_interval: 2 };
+    const step = calling(['echo', { value: 1 }]);
+    const { agent, server } = await openAgent([step, step, step, 'Done'], {
+      tools: [echo, { name: 'plan_task', config }],
+    });
+    await agent.run('Plan a trip');
+    const outline = 'Goal: Plan a trip\nPlan:\n1. Look\n2. Leap';
+    expect(server.sent.map(({ messages }) => messages.at(-1).content)).toEqual([outline, 'echo 1', outline, 'echo 1']);
   });
 });
 
@@ -208,6 +220,29 @@ describe('limits and failures', () => {
     const { events } = await openAgent([], { model: { api_key_env: 'UNSET_MODEL_KEY' } });
     await expect(events('Go')).rejects.toThrow('export UNSET_MODEL_KEY=');
   });
+
+  test('a key that stands in place of its variable is not printed', async () => {
+    const { agent } = await openAgent([], { model: { api_key_env: 'gsk_0123456789abcdefghijklmnop' } });
+    const message = await agent.run('Go').then(String, String);
+    expect([message.includes('not the key itself'), message.includes('gsk_')]).toEqual([true, false]);
+  });
+
+  test.each([
+    ['', 200, 'text/html', '<title>Chat</title>', /text\/html, not with a stream.*ends in \/v1/],
+    ['/v1/chat/completions', 404, 'application/json', '{}', /Take \/chat\/completions off the end/],
+    ['/v1', 422, 'application/json', '{"detail":"No tools here"}', /at http:.*\/v1 failed.*No tools here/],
+    ['/v1', 401, 'text/plain', 'Who are you?', /Who are you.*name its variable/],
+  ])(
+    'base_url "%s" that answers %i %s gets its cause named, with no retry',
+    async (path, status, type, body, advice) => {
+      const server = await startUpstream((_request, response) =>
+        response.writeHead(status, { 'content-type': type }).end(body),
+      );
+      const { agent } = await openAgent([], { model: { base_url: server.origin + path } });
+      const { error } = await agent.run('Go');
+      expect([`${error?.message} ${error?.hint}`, server.requests.length]).toEqual([expect.stringMatching(advice), 1]);
+    },
+  );
 
   test('takes a model of the AI SDK', async () => {
     const { agent, server } = await openAgent(['Hello']);

@@ -142,6 +142,18 @@ describe('toolrig run', () => {
 });
 
 describe('toolrig chat', () => {
+  test('sends the model neither a mistyped command nor a message for a conversation that is not there', async () => {
+    const server = await startModel();
+    const config = configFile(`${server.yaml}tools: [ask_user]`);
+    const [command, conversation] = await Promise.all([
+      runCli(['chat', '-c', config], { input: '/help\n' }),
+      runCli(['chat', '-c', config, '--resume', 'typo'], { input: 'Go on\n' }),
+    ]);
+    expect(command).toMatchObject({ status: 0, stderr: expect.stringContaining('/new starts afresh') });
+    expect(conversation).toMatchObject({ status: 2, stderr: expect.stringContaining('no conversation "typo"') });
+    expect(server.sent).toEqual([]);
+  });
+
   test('streams, asks and remembers in a terminal', async () => {
     const { server, config } = await startShop(FORMAT, 'Markdown it is.\u001b[2J', 'Bye.');
     const { child, output, ended } = spawnInTerminal(['chat', '-c', config]);

@@ -15,6 +15,9 @@ export interface Model {
   seesImages: boolean;
   retries: number;
   silenceMs: number;
+  /** For messages. Both are absent for a model object of the AI SDK. */
+  baseUrl?: string;
+  keyVariable?: string;
 }
 
 interface Provider {
@@ -72,10 +75,15 @@ model:
   base_url: http://localhost:11434/v1   # only for openai-compatible; this is Ollama's
   # api_key_env: MY_API_KEY     # the variable that holds the key, if the server needs one`;
 
-function keyFor(settings: ModelSettings, runtime: Runtime): string | undefined {
-  const variable = settings.api_key_env ?? PROVIDERS[settings.provider].keyVariable;
-  if (variable === undefined) return undefined;
+/** A variable's name is seldom long with small letters and digits, and never holds a dash. */
+const LOOKS_LIKE_KEY = /^(?=.*[a-z])(?=.*\d).{24,}$|-/;
+
+function keyIn(variable: string, runtime: Runtime): string {
   if (process.env[variable]) return secretFromEnv(variable, runtime.secrets);
+  if (LOOKS_LIKE_KEY.test(variable))
+    throw new ConfigError(
+      '`model.api_key_env` takes the name of a variable, not the key itself. Write `api_key_env: MY_API_KEY`, and set it:\n\nexport MY_API_KEY=...',
+    );
   throw new ConfigError(
     `The model needs a key, and ${variable} is not set. Set it where Toolrig is started:\n\nexport ${variable}=...\n\n` +
       'Or name another variable in the agent file:\n\nmodel:\n  api_key_env: MY_API_KEY',
@@ -120,9 +128,13 @@ export async function connectModel(given: RunOptions['model'], runtime: Runtime)
     throw new ConfigError(
       "An openai-compatible model needs its server's address. Add it:\n\nmodel:\n  base_url: http://localhost:11434/v1",
     );
-  const fetchFromProvider = runtime.use(net).fetchFrom(new URL(baseURL).origin) as typeof fetch;
-  return withLimits(
-    await provider.load({ baseURL, apiKey: keyFor(settings, runtime), fetch: fetchFromProvider }, settings),
-    settings,
-  );
+  const { origin, pathname } = new URL(baseURL);
+  const keyVariable = settings.api_key_env ?? provider.keyVariable;
+  const access = {
+    baseURL,
+    apiKey: keyVariable && keyIn(keyVariable, runtime),
+    fetch: runtime.use(net).fetchFrom(origin) as typeof fetch,
+  };
+  const model = withLimits(await provider.load(access, settings), settings);
+  return { ...model, baseUrl: `${origin}${pathname}`.replace(/\/$/, ''), keyVariable };
 }

@@ -1,9 +1,9 @@
 import type { JSONSchema7, LanguageModelV3FunctionTool, LanguageModelV3Message } from '@ai-sdk/provider';
 import { isRecord, plainJson } from '../../core/json.js';
-import type { VisualBlock } from '../../core/result.js';
 import type { Tool } from '../../core/tool.js';
 import { readArguments } from '../arguments.js';
 import type { CallRecord, Conversation, Turn } from '../conversation.js';
+import type { Image } from '../images.js';
 
 const LEFT_OUT = '[The start of this conversation is left out, since it no longer fits the context.]';
 
@@ -46,12 +46,8 @@ function messagesOf(turn: Turn): LanguageModelV3Message[] {
 }
 
 /** As a user's message, since not every API takes an image in a tool's result. */
-function imageMessage(images: readonly VisualBlock[]): LanguageModelV3Message {
-  const files = images.map((image) => ({
-    type: 'file' as const,
-    data: String(image.data),
-    mediaType: String(image.mime_type),
-  }));
+function imageMessage(images: readonly Image[]): LanguageModelV3Message {
+  const files = images.map((image) => ({ type: 'file' as const, ...image }));
   return {
     role: 'user',
     content: [
@@ -64,7 +60,7 @@ function imageMessage(images: readonly VisualBlock[]): LanguageModelV3Message {
 export function promptOf(
   instructions: string,
   { turns, firstSent }: Conversation,
-  images: readonly VisualBlock[],
+  images: readonly Image[],
 ): LanguageModelV3Message[] {
   return [
     { role: 'system', content: firstSent > 0 ? `${instructions}\n${LEFT_OUT}` : instructions },

@@ -14,6 +14,9 @@ export interface ModelRequest extends Pick<LanguageModelV3CallOptions, 'prompt' 
   iteration: number;
 }
 
+/** The server answered, but as a web page or another API would. */
+export class NoStream extends Error {}
+
 function keepMetadata(part: Part, metadata: SharedV3ProviderMetadata = {}): void {
   for (const [provider, values] of Object.entries(metadata))
     part.providerOptions = { ...part.providerOptions, [provider]: { ...part.providerOptions?.[provider], ...values } };
@@ -29,6 +32,10 @@ class ReplyBuilder {
     private readonly iteration: number,
     private readonly emit: Emit,
   ) {}
+
+  get isEmpty(): boolean {
+    return this.turn.parts.length === 0 && this.turn.calls.length === 0;
+  }
 
   add(chunk: LanguageModelV3StreamPart): void {
     const { iteration, emit } = this;
@@ -104,16 +111,24 @@ export async function streamReply(
     () => attempt.abort(new Error(`it sent nothing for ${model.silenceMs / 1000} s`)),
     model.silenceMs,
   );
+  const builder = new ReplyBuilder(iteration, emit);
+  let mediaType: string | undefined;
   try {
-    const builder = new ReplyBuilder(iteration, emit);
-    const { stream } = await model.sdk.doStream({ ...model.callOptions, ...request, abortSignal: attempt.signal });
+    const { stream, response } = await model.sdk.doStream({
+      ...model.callOptions,
+      ...request,
+      abortSignal: attempt.signal,
+    });
+    mediaType = response?.headers?.['content-type']?.split(';')[0];
     for await (const chunk of stream) {
       silence.refresh();
       builder.add(chunk);
     }
     return builder.build();
   } catch (error) {
-    throw attempt.signal.aborted ? attempt.signal.reason : error;
+    if (attempt.signal.aborted) throw attempt.signal.reason;
+    const isNoStream = builder.isEmpty && (mediaType === 'text/html' || mediaType === 'application/json');
+    throw isNoStream ? new NoStream(`it answered with ${mediaType}, not with a stream`) : error;
   } finally {
     clearTimeout(silence);
     signal.removeEventListener('abort', stop);

@@ -18,13 +18,6 @@ export interface AgentFlags extends ToolkitFlags {
 
 const MAX_LINE_CHARS = 160;
 
-/** The conversation is new each time unless a session or a run is named. */
-export const identityOf = ({ user, session, resume }: AgentFlags): RunOptions => ({
-  user,
-  session: session ?? 'cli',
-  conversation: typeof resume === 'string' ? resume : (session ?? null),
-});
-
 /** Parallel calls may ask at once, and there is one keyboard. */
 function askInTurn(): AskHandler {
   let last: Promise<unknown> = Promise.resolve();
@@ -58,10 +51,14 @@ function noticesOf({ type, message, payload }: AgentEvent): string[] {
   }
 }
 
-function explainEnd({ status, error, pending, conversation }: RunResult, flags: AgentFlags): void {
+function explainEnd({ error, pending }: RunResult): void {
   if (error) tell(`toolrig: ${error.message} ${error.hint}`);
   for (const { id, message } of pending)
     tell(`Waiting for a person: ${message}\nTo answer, in a terminal: toolrig approve ${id}`);
+}
+
+/** For a run that stopped: the command that goes on with it. */
+export function tellHowToResume({ status, conversation }: RunResult, flags: AgentFlags): void {
   const quoted = (word: string): string => (/^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
   // The store's URL is left out, since it may hold a password.
   const repeated = [
@@ -114,7 +111,7 @@ export async function showRun(
     if (flags.json) print(JSON.stringify(result));
     else if (result.success && !(streamsToStdout && hasStreamed)) print(result.output);
     else if (!result.success && !stream && result.output) tell(result.output);
-    explainEnd(result, flags);
+    explainEnd(result);
     return result;
   }
   throw new Error('The run ended without a result.');

@@ -15,8 +15,19 @@ export const planTask = defineKind({
   summary: 'A fixed five-step outline for a goal. No model is called.',
   config: z.strictObject({
     auto_plan: z.boolean().optional().describe("Replaces the agent file's `auto_plan`."),
+    replan_interval: z
+      .int()
+      .min(0)
+      .default(0)
+      .describe('A run that began with the outline gets it again every so many steps. 0 is never.'),
+    prompt: z
+      .string()
+      .trim()
+      .min(1)
+      .optional()
+      .describe('An outline of your own, one step a line, in place of the five.'),
   }),
-  create: ({ auto_plan }) => ({
+  create: ({ prompt, ...planning }) => ({
     description: 'Gives an outline for a task of several steps, to fill in before you start.',
     inputSchema: objectSchema(
       {
@@ -27,14 +38,15 @@ export const planTask = defineKind({
     ),
     effect: 'read',
     openWorld: false,
-    autoPlan: auto_plan,
+    planning,
     run(args) {
       const { goal, constraints = [] } = args as { goal: string; constraints?: string[] };
+      const steps = prompt?.split(/\s*\n\s*/).map((line) => line.replace(/^(?:\d+[.)]|[-*]) +/, '')) ?? STEPS;
       const limits =
         constraints.length > 0 ? ['Constraints:', ...constraints.map((constraint) => `- ${constraint}`)] : [];
       return {
-        content: [`Goal: ${goal}`, 'Plan:', ...STEPS.map((step, index) => `${index + 1}. ${step}`), ...limits],
-        data: { goal, steps: STEPS, constraints },
+        content: [`Goal: ${goal}`, 'Plan:', ...steps.map((step, index) => `${index + 1}. ${step}`), ...limits],
+        data: { goal, steps, constraints },
       };
     },
   }),
