@@ -47,6 +47,33 @@ describe.skipIf(lacks('chromium'))('forms with memory', () => {
     ]);
   });
 
+  it('does not show which option a fact chose, until the field is given a plain value', async () => {
+    await kit.call('memory_remember', { key: 'diet', value: 'vegan' });
+    const radios = ['Meat', 'Vegan'].map((text) => `<label><input type=radio name=diet value=${text}>${text}</label>`);
+    const page = await kit.open(
+      post(`<fieldset><legend>Diet</legend>${radios.join('')}</fieldset>
+        <label>Country <select name=country><option value=PE>Peru<option value=GB>United Kingdom</select></label>`),
+    );
+    await page.fill({ Diet: '{{fact:diet}}', Country: '{{fact:country}}' });
+    for (const tool of ['snapshot', 'form_inspect', 'look'])
+      expect((await kit.call(tool)).content).not.toMatch(/checked|redacted|Meat|Vegan|Peru|United/);
+    await page.fill({ Diet: 'Meat' });
+    expect((await kit.call('snapshot')).content).toContain('"Meat" checked');
+    await page.submit();
+    expect(await page.received()).toEqual([{ diet: 'Meat', country: 'GB' }]);
+  });
+
+  it('auto fills a select that only shows its first option and a number in three boxes, but types no object', async () => {
+    await kit.call('memory_remember', { key: 'address', value: { street: 'High Street' } });
+    const page = await kit.open(
+      post(`<label>Country <select name=country><option value=PE>Peru<option value=GB>United Kingdom</select></label>
+        <p>Phone <input name=a maxlength=3> <input name=b maxlength=3> <input name=c maxlength=4></p><label>Address <input name=d></label>`),
+    );
+    expect((await page.fill({}, { auto: 'all' })).success).toBe(true);
+    await page.submit();
+    expect(await page.received()).toEqual([{ country: 'GB', a: '555', b: '010', c: '0199', d: '' }]);
+  });
+
   it('fills nothing when a key is unknown, or a placeholder is only part of a value', async () => {
     const page = await kit.open(post('<label>A <input name=a></label><label>B <input name=b></label>'));
     expect((await page.fill({ A: 'x', B: '{{fact:emial}}' })).error).toMatchObject({

@@ -10,13 +10,22 @@ const kit = await openBrowser();
 describe.skipIf(lacks('chromium'))('form_fill', () => {
   it('does not call a field OK that its form will not send', async () => {
     const page = await kit.open(
-      post('<label>Name <input name=name></label><label>Size <select><option>S<option>M</select></label>'),
+      post(`<input type=hidden name=csrf value=7><label>Name <input name=name></label>
+        <label>Size <select><option>S<option>M</select></label>`),
     );
     expect((await page.fill({ Name: 'Ada', Size: 'M' })).content).toMatch(
       /^OK: Name\n[\s\S]*UNVERIFIED Size: .*no name/,
     );
     await page.submit();
-    expect(await page.received()).toEqual([{ name: 'Ada' }]);
+    expect(await page.received()).toEqual([{ csrf: '7', name: 'Ada' }]);
+  });
+
+  it('counts a long list of verified fields, and still names the others', async () => {
+    const names = Array.from({ length: 20 }, (_, index) => `f${index}`);
+    const page = await kit.open(post(names.map((name) => `<input name=${name}>`).join('')));
+    const values = Object.fromEntries(names.map((name) => [name, 'x']));
+    expect((await page.fill(values)).content).toBe('OK: all 20 fields');
+    expect((await page.fill({ ...values, Age: 3 })).content).toMatch(/^OK: the other 20 fields\nUNMATCHED: Age/);
   });
 
   it('sets every native kind of field, by label, name or ref', async () => {

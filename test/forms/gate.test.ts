@@ -44,6 +44,27 @@ describe.skipIf(lacks('chromium'))('confirm_submit', () => {
     expect(page.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
   });
 
+  it.each([
+    ['a form', 'new URLSearchParams({ name: who.value, csrf_token: crypto.randomUUID(), to: to.value })'],
+    ['JSON', 'JSON.stringify({ name: who.value, requestId: crypto.randomUUID(), at: new Date(), to: to.value })'],
+  ])('lets an approval cover %s whose nonce and time are new, and no other change', async (_name, body) => {
+    const unattended = await openBrowser({ confirm_submit: true });
+    const page = await unattended.open(
+      `<form onsubmit="event.preventDefault(); fetch('/submit?t=' + Date.now(), { method: 'POST', body: ${body} })">
+        <label>Name <input id=who></label><label>To <input id=to></label><button>Send</button></form>`,
+    );
+    await page.fill({ Name: 'Ada', To: 'a1b2c3d4e5f6' });
+    await page.submit();
+    const [request] = await unattended.questions.pending();
+    expect(request?.message).toMatch(/\?t=\[new each time\].*Ada.*\[new each time\]/);
+    await unattended.questions.answer(request as NonNullable<typeof request>, { approved: true });
+    await page.fill({ To: 'f6e5d4c3b2a1' });
+    expect((await page.submit()).error?.code).toBe('approval_required');
+    await page.fill({ To: 'a1b2c3d4e5f6' });
+    expect((await page.submit()).success).toBe(true);
+    expect(page.posts().map(({ body }) => body)).toEqual([expect.stringContaining('a1b2c3d4e5f6')]);
+  });
+
   it('waits for an answer given elsewhere, which covers that request once', async () => {
     const [home, site] = [folderWith(), await startSite(FORM)];
     const client = await connectStdio(['--confirm-submit', '--allow-private'], { home });

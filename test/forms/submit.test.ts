@@ -17,7 +17,7 @@ const answer =
   };
 
 async function submitted(html: string, reply: Handler | string = 'Done') {
-  const page = await kit.open(html, { '/submit': reply });
+  const page = await kit.open(html, { '/submit': reply, '/login': post('<input type=password name=p>') });
   await page.fill({ Name: 'Ada' });
   return { ...page, result: await page.submit() };
 }
@@ -55,6 +55,12 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
       'a last step that only asks to confirm',
       post(NAME, '<button>Next</button>'),
       `<p>Review your order${post('', '<button>Confirm</button>')}`,
+      /^Advanced/,
+    ],
+    [
+      'a next page in Chinese',
+      post(NAME, '<button>下一步</button>'),
+      post('<label>城市 <input name=city></label>'),
       /^Advanced/,
     ],
     ['Enter, for want of a button', post(NAME, ''), 'Done', /^Submitted/],
@@ -111,6 +117,19 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
       (_request, response) => response.setHeader('cache-control', 'no-store') && { error: 'Denied' },
       /^NOT ACCEPTED[\s\S]*Denied/,
     ],
+    [
+      'the form again, still filled, with a remark in an unknown language',
+      post(NAME),
+      `<p>Nimi on varattu</p>${post('<label>Name <input name=name value=Ada></label>')}`,
+      /^NOT CONFIRMED[\s\S]*Nimi on varattu/,
+    ],
+    [
+      'a sign-in page',
+      post(NAME),
+      (_request, response) => response.writeHead(303, { location: '/login' }).end(),
+      /^NOT CONFIRMED.*sign-in page/,
+    ],
+    ['a script that breaks', scripted('hidden = true; nothing.here'), '', /^NOT CONFIRMED.*threw/],
     ['a 422', scripted(SEND), answer(422, '{}'), /^NOT ACCEPTED.*422/],
     ['an alert', scripted("alert('Name is too short')"), '', /^NOT ACCEPTED[\s\S]*too short/],
     ['a disabled button', post(NAME, '<button disabled>Send</button>'), '', /NOT ACCEPTED/],
@@ -175,6 +194,13 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
     );
     await page.fill({ Name: 'Ada', Note: 'Ring twice' });
     expect((await page.submit()).content).toMatch(/not in the request.*Note/i);
+  });
+
+  it('says so too when the page emptied a field as it sent it, though its text is part of another', async () => {
+    const form = post(`${NAME}<label>Email <input name=email></label>`);
+    const page = await kit.open(form.replace('<form', `<form onsubmit="who.value = ''"`));
+    await page.fill({ Name: 'Ada', Email: 'ada@example.test' });
+    expect((await page.submit()).content).toContain('not in the request: Name\n');
   });
 
   it('asks which button where two could be meant', async () => {

@@ -192,6 +192,12 @@ describe('secrets', () => {
 });
 
 describe('Qdrant', () => {
+  it('does not take another server for an empty memory', async () => {
+    const other = await startUpstream((_request, response) => response.writeHead(404).end('Not found'));
+    const kit = await openKit({ tools: ['memory'], memory: other.origin });
+    expect((await kit.call('memory_list')).error?.code).toBe('memory_unavailable');
+  });
+
   it('receives only ciphertext and fingerprints, with the API key', async () => {
     const qdrant = await startQdrant({ apiKey: 'qdrant-key-1' });
     const config = join(folderWith({ 'agent.yaml': 'tools: [memory]' }), 'agent.yaml');

@@ -7,8 +7,8 @@ import { type FormNotes, foldKey, Memory, unknownFact } from '../memory/memory.j
 import type { Runtime } from '../runtime.js';
 import type { Entry } from './filling.js';
 import type { Verified } from './ledger.js';
-import type { Field, Form } from './reading.js';
-import { switchOf, textsOf } from './values.js';
+import { type Field, type Form, placeOf } from './reading.js';
+import { fitsAField, switchOf, textsOf } from './values.js';
 
 const PLACEHOLDER = /^\s*\{\{\s*fact\s*:\s*([^{}]+?)\s*\}\}\s*$/i;
 export const MENTIONS_FACT = /\{\{\s*fact\s*:/i;
@@ -66,8 +66,13 @@ export async function knowledgeOf(form: Form, runtime: Runtime, call: ToolContex
   const memory = await Memory.open(runtime, call.user, call);
   const [facts, notes] = await Promise.all([memory.facts(), memory.notesOn(idOfForm(form))]);
   const fields = form.fields.filter(takesFacts);
-  const blanks = fields.map((field) => ({ ...field, id: field.signature }));
-  const found = await suggestFacts({ blanks, notes }, facts, runtime, call);
+  const blanks = fields.map((field) => ({ ...field, id: field.signature, section: placeOf(field) }));
+  const found = await suggestFacts(
+    { blanks, notes },
+    facts.filter(({ value }) => fitsAField(value)),
+    runtime,
+    call,
+  );
   const pairs = fields.flatMap((field, index): [Field, Suggestion][] => (found[index] ? [[field, found[index]]] : []));
   return { suggestions: new Map(pairs), errors: recent(notes).map(({ text }) => text) };
 }

@@ -7,8 +7,9 @@ import { DIALOG_OPEN } from '../browser/dialogs.js';
 import type { Tab } from '../browser/tab.js';
 import type { Picked } from './combobox.js';
 import { EXACT, type Match, type Matching, matchKeys, type Target } from './match.js';
+import { withParts } from './parts.js';
 import { type Plan, planFor, type Refusal } from './plans.js';
-import { type Field, FORMS, type Reading, readForms } from './reading.js';
+import { type Field, FORMS, membersOf, type Reading, readForms } from './reading.js';
 
 export interface Entry {
   /** A label, a name or a ref. */
@@ -20,6 +21,8 @@ export interface Entry {
   isAuto?: boolean;
   /** It chose by the form's playbook. */
   isProven?: boolean;
+  /** The caller's key, where its value was cut up for several boxes. */
+  partOf?: string;
 }
 
 export interface Job extends Entry {
@@ -53,6 +56,9 @@ export function holds({ plan, picked, target, tries }: Job): Plan['holds'] {
   return target.field.kind === 'file' && (tries === 0 || picked?.problem) ? undefined : plan.holds;
 }
 
+export const conceal = (field: Field, isConcealed: boolean): Promise<void> =>
+  field.frame.call(FORMS, 'conceal', [field.id, ...membersOf(field)], isConcealed);
+
 export class Filling {
   readonly jobs: Job[] = [];
   matching: Matching = { matches: new Map(), form: undefined, rivals: [] };
@@ -70,7 +76,14 @@ export class Filling {
   ) {}
 
   async fill(entries: readonly Entry[]): Promise<void> {
-    this.jobs.push(...entries.map((entry) => ({ ...entry, match: { rank: 0, targets: [] }, tries: 0, triedAt: 0 })));
+    this.jobs.push(
+      ...withParts(entries, this.fieldsInScope()).map((entry) => ({
+        ...entry,
+        match: { rank: 0, targets: [] },
+        tries: 0,
+        triedAt: 0,
+      })),
+    );
     this.assess();
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const due = this.jobs.filter((job) => this.isDue(job));
@@ -88,10 +101,12 @@ export class Filling {
     this.assess();
   }
 
+  private fieldsInScope(): Field[] {
+    return this.reading.forms.find(({ ref }) => ref === this.scope)?.fields ?? this.reading.fields;
+  }
+
   private assess(): void {
-    const { fields, forms } = this.reading;
-    const isScoped = forms.some(({ ref }) => ref === this.scope);
-    const inScope = isScoped ? fields.filter(({ formRef }) => formRef === this.scope) : fields;
+    const inScope = this.fieldsInScope();
     this.matching = matchKeys(new Map(this.jobs.map(({ key, value }) => [key, value])), inScope, this.matching.form);
     const claimed = new Map<object, Job>();
     for (const job of this.jobs) {
@@ -161,7 +176,7 @@ export class Filling {
     if (field.frame.isGone) return;
     try {
       if (field.isSecret) this.tab.call?.session.secrets.add(String(job.value));
-      if (job.fact !== undefined) await field.frame.call(FORMS, 'conceal', field.id);
+      if (job.fact !== undefined) await conceal(field, true);
       job.picked = await (job.plan as Plan).apply(job.tries > 0);
       if (!job.picked?.problem) this.applied++;
     } catch (error) {

@@ -9,32 +9,32 @@ import type { ToolContext } from '../../core/tool.js';
 import { type PageWrite, pageWrites } from '../browser/hooks.js';
 import type { Tab } from '../browser/tab.js';
 import type { Runtime } from '../runtime.js';
+import { FRESH, steadyJson, steadyUrl, unlessFresh } from './nonces.js';
+import { fieldsIn } from './request-body.js';
 
 const MAX_SHOWN_CHARS = 2000;
 /** How long a write that starts between two calls waits for the next, through which a person can be asked. */
 const BETWEEN_CALLS_MS = 5 * 60_000;
 
-const shownPair = (name: string, value: string): string =>
-  `${name}=${JSON.stringify(isSecretName(name) ? REDACTED : value)}`;
-
-/** The body as a person can read it, and the same for each repeat of a request: a multipart boundary is random. */
-function readableBody({ body, headers }: PageWrite): { shown: string; stable: string } {
-  if (body === undefined) return { shown: '', stable: '' };
-  const type = Object.entries(headers).find(([name]) => name.toLowerCase() === 'content-type')?.[1] ?? '';
-  const boundary = /boundary="?([^";]+)/.exec(type)?.[1];
-  if (type.includes('urlencoded'))
-    return { shown: [...new URLSearchParams(body)].map((pair) => shownPair(...pair)).join(' '), stable: body };
-  if (!boundary) return { shown: body, stable: body };
-  const parts = body.split(`--${boundary}`).slice(1, -1);
-  const pairs = parts.map((part) => {
-    const [, name = '', file] = /name="([^"]*)"(?:; filename="([^"]*)")?/.exec(part) ?? [];
-    return shownPair(name, file ?? part.slice(part.indexOf('\r\n\r\n') + 4, -2));
-  });
-  return { shown: pairs.join(' '), stable: parts.join('') };
+interface Described {
+  method: string;
+  url: string;
+  shown: string;
+  stable: unknown;
 }
 
-function questionOf(write: PageWrite, call: ToolContext): Question {
-  const { shown, stable } = readableBody(write);
+/** The body as a person can read it, and as it is for each repeat of the request: without nonces or a multipart boundary. */
+function readableBody({ body = '', headers }: PageWrite): Pick<Described, 'shown' | 'stable'> {
+  const fields = fieldsIn(body, headers)?.map((field) => ({ ...field, value: unlessFresh(field.name, field.value) }));
+  if (!fields) return { shown: steadyJson(body), stable: steadyJson(body) };
+  const pairs = fields.map(
+    ({ name, value, fileName = value }) =>
+      `${name}=${JSON.stringify(isSecretName(name) && value !== FRESH ? REDACTED : fileName)}`,
+  );
+  return { shown: pairs.join(' '), stable: fields };
+}
+
+function questionOf({ method, url, shown, stable }: Described, call: ToolContext): Question {
   // Redacted before it is cut, and with nothing in it that could hide or reorder what the person reads.
   const text = call.session.secrets.redact(shown).replace(/[\p{Cc}\p{Cf}]/gu, '\uFFFD');
   const content =
@@ -43,16 +43,15 @@ function questionOf(write: PageWrite, call: ToolContext): Question {
       : text;
   return {
     kind: 'approval',
-    message: `Let the page send ${write.method} ${clip(write.url, 300)}${content ? ` with ${content}` : ''}?`,
-    payload: { request: digest(write.url, stable) },
+    message: `Let the page send ${method} ${clip(url, 300)}${content ? ` with ${content}` : ''}?`,
+    payload: { request: digest(url, stable) },
   };
 }
 
 /** A page may write several times at once; a person takes one question at a time. */
 const queues = new WeakMap<Tab, Promise<unknown>>();
 
-async function askPerson(write: PageWrite): Promise<boolean> {
-  const { tab } = write;
+async function askPerson(write: Described, tab: Tab): Promise<boolean> {
   const endsAt = Date.now() + BETWEEN_CALLS_MS;
   // A form may be sent into a new tab, while the call is at work in the old one.
   const callAtWork = (): ToolContext | undefined => tab.call ?? [...tab.context.tabs].find((other) => other.call)?.call;
@@ -68,7 +67,9 @@ async function askPerson(write: PageWrite): Promise<boolean> {
 }
 
 function confirmWrite(write: PageWrite): Promise<boolean> {
-  const ask = (): Promise<boolean> => askPerson(write);
+  // Before any wait, while the times in it are still the present.
+  const described = { method: write.method, url: steadyUrl(write.url), ...readableBody(write) };
+  const ask = (): Promise<boolean> => askPerson(described, write.tab);
   const answer = (queues.get(write.tab) ?? Promise.resolve()).then(ask, ask);
   queues.set(write.tab, answer);
   return answer;

@@ -23,11 +23,13 @@ const RANK = {
   sameWords: 6,
   inSection: 5,
   placeholder: 4,
+  group: 3,
   synonym: 2,
   someWords: 1,
 } as const;
 /** Below this a match is a guess, which gives way if the right field appears later. */
 export const EXACT = RANK.placeholder;
+export const SYNONYM = RANK.synonym;
 
 /** Every key meets every label, round after round. */
 function remembered<T extends object>(read: (text: string) => T): (text: string) => T {
@@ -72,23 +74,28 @@ function isPartOf(key: string, label: string): boolean {
   );
 }
 
-function rankOf(key: string, field: Field): number {
+export function rankOf(key: string, field: Field): number {
   const words = joined(key);
   if (field.refs.includes(key)) return RANK.ref;
   if (fold(key) === fold(field.label)) return RANK.label;
   if (key === field.name || key === field.htmlId) return RANK.name;
   if (words === '') return 0;
   if (words === joined(field.label)) return RANK.sameWords;
-  if ([field.name, field.htmlId, field.section + field.label].some((text) => joined(text) === words))
+  if (
+    [field.name, field.htmlId, field.section + field.label, field.group + field.label].some(
+      (text) => joined(text) === words,
+    )
+  )
     return RANK.inSection;
   if (words === joined(field.placeholder)) return RANK.placeholder;
+  if (words === joined(field.group)) return RANK.group;
   if (isSynonym(key, field)) return RANK.synonym;
   // "Billing city" finds "City" under "Billing address".
   const namesLabel = wordsOf(field.label).some((word) => wordsOf(key).includes(word));
   return isPartOf(key, field.label) ||
     (namesLabel &&
       isPartOf(field.label, key) &&
-      wordsOf(key).every((word) => wordsOf(`${field.section} ${field.label}`).includes(word)))
+      wordsOf(key).every((word) => wordsOf(`${field.section} ${field.group} ${field.label}`).includes(word)))
     ? RANK.someWords
     : 0;
 }

@@ -30,6 +30,11 @@ export interface PageField {
   placeholder: string;
   /** The legend or heading that it stands under. */
   section: string;
+  /** Unmarked words above it or at the start of its row, if they are neither its label nor its section. */
+  group: string;
+  /** It is a further box for the value that the field before it starts. */
+  continues: boolean;
+  maxLength?: number;
   autocomplete: string;
   isRequired: boolean;
   isDisabled: boolean;
@@ -116,6 +121,6 @@ export interface FormsPageApi {
   /** Clicks through a date picker. `time` is HH:MM or empty. */
   pickDate(id: number, day: string, time: string): Promise<'picked' | 'unavailable' | 'no-calendar'>;
   sliderValue(id: number): number;
-  /** Keeps the field's value out of snapshots. */
-  conceal(id: number): void;
+  /** Keeps the value of a field, or the choice in a group, out of snapshots, or shows it again. */
+  conceal(ids: number[], isConcealed: boolean): void;
 }

@@ -28,6 +28,10 @@ type Planner = (field: Field, value: unknown, option?: Choice) => Plan | Refusal
 
 const SELECT_ALL = process.platform === 'darwin' ? 'Meta+a' : 'Control+a';
 const MAX_SLIDER_STEPS = 1000;
+const SLIDER_KEYS = [
+  ['PageUp', 'PageDown'],
+  ['ArrowRight', 'ArrowLeft'],
+] as const;
 
 const sameIf = (isSame: boolean): Plan['holds'] => (isSame ? 'same' : undefined);
 
@@ -69,6 +73,7 @@ const planDirect: Planner = (field, value) => {
   let text = textOf(value);
   try {
     if (text !== '' && field.type === 'date') text = isoOf(text).day;
+    else if (field.type === 'time' && /[ap]\.?m|^\d:/i.test(text)) text = isoOf(`2000-01-01 ${text}`).time || text;
     else if (field.type === 'datetime-local' && text !== '' && !/^[\d-]{10}T[\d:.]+$/.test(text))
       text = `${isoOf(text).day}T${isoOf(text).time || '00:00'}`;
   } catch (error) {
@@ -180,14 +185,14 @@ const planSlider: Planner = (field, value) => {
     async apply() {
       await reach(field);
       let now = Number(field.values[0]);
-      const direction = Math.sign(wanted - now);
-      for (
-        let steps = 0, before = Number.NaN;
-        steps < MAX_SLIDER_STEPS && now !== before && Math.sign(wanted - now) === direction;
-        steps++
-      ) {
-        await press(field.frame.tab, direction > 0 ? 'ArrowRight' : 'ArrowLeft');
-        [before, now] = [now, await field.frame.call(FORMS, 'sliderValue', field.id)];
+      // Long strides until the value is reached or passed, then short ones.
+      for (const [up, down] of SLIDER_KEYS) {
+        const direction = Math.sign(wanted - now);
+        let before = Number.NaN;
+        for (let steps = 0; steps < MAX_SLIDER_STEPS && now !== before && (wanted - now) * direction > 0; steps++) {
+          await press(field.frame.tab, direction > 0 ? up : down);
+          [before, now] = [now, await field.frame.call(FORMS, 'sliderValue', field.id)];
+        }
       }
     },
   };

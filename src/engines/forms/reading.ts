@@ -35,6 +35,9 @@ export interface Reading {
   messages: PageMessage[];
 }
 
+export const membersOf = ({ kind, options = [] }: PageField): number[] =>
+  kind === 'radios' || kind === 'checkboxes' ? options.map(({ id }) => id) : [];
+
 async function readFrame(frame: Frame): Promise<Reading> {
   const page = await frame.call(FORMS, 'read');
   const counts = new Map<string, number>();
@@ -43,9 +46,7 @@ async function readFrame(frame: Frame): Promise<Reading> {
     const count = (counts.get(`${field.form} ${asks}`) ?? 0) + 1;
     counts.set(`${field.form} ${asks}`, count);
     const ref = frame.refOf(field.id);
-    const members =
-      field.kind === 'radios' || field.kind === 'checkboxes' ? (field.options ?? []).map(({ id }) => id) : [];
-    const refs = [ref, ...[...field.parts, ...members].flatMap((id) => frame.shownRef(id) ?? [])];
+    const refs = [ref, ...[...field.parts, ...membersOf(field)].flatMap((id) => frame.shownRef(id) ?? [])];
     return { ...field, frame, ref, refs, formRef: frame.refOf(field.form), signature: `${asks}|${count}` };
   });
   const forms = page.forms.map((form) => ({
@@ -76,6 +77,9 @@ export async function readForms(tab: Tab, known?: readonly Frame[]): Promise<Rea
 }
 
 export const nameOfField = ({ label, name, ref }: Field): string => clip(label || name, 60) || ref;
+
+/** What a field stands under, outermost first. */
+export const placeOf = ({ section, group }: Field): string => [section, group].filter(Boolean).join(' > ');
 
 export const refOfButton = ({ frame, id }: Button): string => frame.refOf(id);
 

@@ -3,6 +3,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { Frame } from '../browser/frame.js';
 import { bare } from '../browser/same-text.js';
 import type { Field } from './reading.js';
+import { type BodyField, fieldsIn } from './request-body.js';
 
 const MIN_TELLING_CHARS = 3;
 
@@ -14,14 +15,27 @@ function readable(text: string): string {
   return `${bare(unescaped)} ${bare(percentDecode(text))}`;
 }
 
+/** What was sent to one address. */
+export interface Sent {
+  text: string;
+  /** Those of the query, and of a body that is encoded as a form. */
+  fields: BodyField[];
+}
+
 /** Collects what is sent to each address, until `stop`. */
-export function followBodies(frames: readonly Frame[]): { bodies: Map<string, string>; stop(): void } {
-  const bodies = new Map<string, string>();
+export function followBodies(frames: readonly Frame[]): { bodies: Map<string, Sent>; stop(): void } {
+  const bodies = new Map<string, Sent>();
   const stops = [...new Set(frames.map(({ session }) => session))].map((session) =>
-    session.on('Network.requestWillBeSent', ({ request: { url, postData, postDataEntries = [] } }) => {
+    session.on('Network.requestWillBeSent', ({ request: { url, headers, postData, postDataEntries = [] } }) => {
       const body =
         postData ?? postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64').toString()).join('');
-      bodies.set(url, `${bodies.get(url) ?? ''} ${readable(`${url.split('?')[1] ?? ''} ${body}`)}`);
+      const query = url.split('?')[1] ?? '';
+      const { text = '', fields = [] } = bodies.get(url) ?? {};
+      const asked = [...new URLSearchParams(query)].map(([name, value]) => ({ name, value }));
+      bodies.set(url, {
+        text: `${text} ${readable(`${query} ${body}`)}`,
+        fields: [...fields, ...asked, ...(fieldsIn(body, headers) ?? [])],
+      });
     }),
   );
   return {
@@ -42,9 +56,21 @@ const travelsAsText = ({ kind, type, isSecret, values: [value = ''] }: Field): b
 
 const isIn = (sent: string, { values: [value = ''] }: Field): boolean => sent.includes(bare(value));
 
-export const carries = (sent: string, fields: readonly Field[]): boolean =>
-  fields.some((field) => travelsAsText(field) && isIn(sent, field));
+export const carries = (sent: Sent | undefined, fields: readonly Field[]): boolean =>
+  fields.some((field) => travelsAsText(field) && isIn(sent?.text ?? '', field));
 
-/** Nothing is missing from a request in which no value can be read at all. */
-export const missingFrom = (sent: string, fields: readonly Field[]): Field[] =>
-  carries(sent, fields) ? fields.filter((field) => travelsAsText(field) && !isIn(sent, field)) : [];
+/** Filled fields that the requests lack. Nothing is missing from a request in which no value can be read at all. */
+export function missingFrom(requests: readonly Sent[], fields: readonly Field[]): Field[] {
+  const sent = { text: requests.map(({ text }) => text).join('\n'), fields: requests.flatMap((each) => each.fields) };
+  const isReadable = carries(sent, fields);
+  const values = new Set(sent.fields.map(({ value }) => bare(value)));
+  // A box's value may well be empty, and a page may send only the hash of a password.
+  const isSentEmpty = ({ kind, name, isSecret, values: [value = ''] }: Field): boolean => {
+    const own = sent.fields.filter((field) => field.name === name);
+    const hasValue = /^(?:text|direct|calendar|select)$/.test(kind) && !isSecret && value !== '';
+    return hasValue && own.length > 0 && own.every((field) => field.value === '') && !values.has(bare(value));
+  };
+  return fields.filter(
+    (field) => isSentEmpty(field) || (isReadable && travelsAsText(field) && !isIn(sent.text, field)),
+  );
+}

@@ -24,7 +24,7 @@ import {
   readForms,
   refOfButton,
 } from './reading.js';
-import { carries, followBodies, missingFrom } from './sent.js';
+import { carries, followBodies, missingFrom, type Sent } from './sent.js';
 import { quote } from './values.js';
 import { judgeSubmit, type Verdict } from './verdict.js';
 import { GOES_BACK, GOES_ON, SENDS, SIDE_STEP, UNDOES } from './wording.js';
@@ -194,8 +194,8 @@ function freshItems(before: View, after: View): Item[] {
 }
 
 /** Documents, and the script requests that hold the form's values. Failing those, writes to the form's own site: not those of a tracker. */
-function sendingRequests({ requests }: Outcome, bodies: ReadonlyMap<string, string>, form: Form): PageRequest[] {
-  const withValues = requests.filter((request) => carries(bodies.get(request.url) ?? '', form.fields));
+function sendingRequests({ requests }: Outcome, bodies: ReadonlyMap<string, Sent>, form: Form): PageRequest[] {
+  const withValues = requests.filter((request) => carries(bodies.get(request.url), form.fields));
   const documentAt = requests.findIndex(({ isNavigation }) => isNavigation);
   const isOwnWrite = (request: PageRequest, index: number): boolean =>
     request.isWrite &&
@@ -233,6 +233,7 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
   const entries: Verified[] = ledger.entriesOf(form);
   const { bodies, stop } = followBodies([tab.main, form.frame]);
   const replies = followReplies([tab.main, form.frame]);
+  const { problemCount } = tab.traffic;
   const oldPopups = new Set(tab.context.popups);
   const outcome = await act(tab, async () => {
     await (control ? click(control) : pressEnter(form));
@@ -259,7 +260,8 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
   ];
   // An earlier write may be a look-up, whose "no" the page has dealt with.
   const refusal = await replies.refusalFrom(requests.findLast(({ isWrite }) => isWrite)?.url ?? '');
-  const verdict = judgeSubmit({ form, button, before, after, outcome, requests, freshText, refusal });
+  const hasThrown = tab.traffic.problemCount > problemCount && tab.traffic.problems.at(-1)?.text.startsWith('Uncaught');
+  const verdict = judgeSubmit({ form, button, before, after, outcome, requests, freshText, refusal, hasThrown });
   const isAccepted = verdict.status === 'submitted' || verdict.status === 'advanced';
   if (isAccepted) ledger.close(form, verdict.status === 'submitted');
   if (verdict.status === 'submitted') ledger.sent(form, button);
@@ -270,7 +272,7 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
   await learn({ ...verdict, form, entries, isAccepted }, tab.context.runtime, call).catch((error) =>
     tab.context.runtime.warn(explain(error)),
   );
-  const sent = requests.map(({ url }) => bodies.get(url) ?? '').join('\n');
+  const sent = requests.flatMap(({ url }) => bodies.get(url) ?? []);
   return {
     ...verdict,
     outcome,

@@ -12,6 +12,9 @@ export const quote = (text: string, max = 80): string => JSON.stringify(clip(tex
 export const textsOf = (value: unknown): string[] =>
   [value].flat().flatMap((item) => (item === null || item === '' ? [] : String(item)));
 
+export const fitsAField = (value: unknown): boolean =>
+  [value].flat().every((item) => typeof item !== 'object' || item === null);
+
 export function switchOf(value: unknown): boolean | undefined {
   if (/^(?:true|yes|on|checked|1)$/i.test(String(value).trim())) return true;
   return value === null || /^(?:false|no|off|unchecked|0|)$/i.test(String(value).trim()) ? false : undefined;

@@ -7,6 +7,8 @@ import { COMPLAINS, CONFIRMS, GOES_BACK, GOES_ON } from './wording.js';
 
 type Status = 'submitted' | 'advanced' | 'not_accepted' | 'nothing_changed' | 'server_error' | 'unconfirmed';
 
+export type Doubt = 'unanswered' | 'nothing_sent' | 'script_failed' | 'same_form' | 'sign_in';
+
 export interface Evidence {
   form: Form;
   /** The words on the control that was used. */
@@ -20,10 +22,14 @@ export interface Evidence {
   freshText: readonly string[];
   /** The server's answer, if it reports a failure under a status that does not. */
   refusal?: string;
+  /** The page's script ended with an error. */
+  hasThrown?: boolean;
 }
 
 export interface Verdict {
   status: Status;
+  /** Why an `unconfirmed` submit is so. */
+  doubt?: Doubt;
   /** The request that decided it. */
   request?: PageRequest;
   /** In the page's words, or the browser's. */
@@ -34,6 +40,7 @@ export interface Verdict {
 }
 
 const MAX_COMPLAINT_CHARS = 200;
+const SIGN_IN = /log[-_]?in|sign[-_]?in|\bauth\b|\bsso\b/i;
 const STEP = /\b(?:step|page|schritt|étape|paso)\s*(\d+)\s*(?:of|\/|von|sur|de)\s*\d+/i;
 
 /** Not a question, and not the user's own words shown back to them. A raw JSON answer complains only with a value. */
@@ -117,6 +124,25 @@ function nextStep(
   return candidates.find(isStep);
 }
 
+/** Signs of a failure that need no words, which may be in any language. */
+function doubtOf(
+  { form, after, requests, outcome, freshText, hasThrown }: Evidence,
+  again: Form | undefined,
+  isConfirmed: boolean,
+): Doubt | undefined {
+  if (requests.length === 0) return hasThrown ? 'script_failed' : undefined;
+  const isPraised = isConfirmed || after.messages.some(({ tone }) => tone === 'success');
+  if (isPraised || !outcome.navigated || !requests.some(({ isWrite }) => isWrite)) return undefined;
+  // Values kept beside a new remark are how a server asks for a correction, though also how it may show saved settings.
+  const isStillFilled = again?.fields.some(({ kind, values }) => kind === 'text' && values.length > 0);
+  if (again) return isStillFilled && freshText.length > 0 ? 'same_form' : undefined;
+  // After registering, a sign-in page is the way on. After any other form it means that the session had ended.
+  const signsIn = ({ url, fields }: Form): boolean =>
+    SIGN_IN.test(url) && fields.some(({ type }) => type === 'password');
+  const isAboutAccount = SIGN_IN.test(form.url) || form.fields.some(({ type }) => type === 'password');
+  return !isAboutAccount && mainForms(after).some(signsIn) ? 'sign_in' : undefined;
+}
+
 export function judgeSubmit(evidence: Evidence): Verdict {
   const { requests, outcome, freshText, after } = evidence;
   const again = sameForm(evidence);
@@ -131,7 +157,7 @@ export function judgeSubmit(evidence: Evidence): Verdict {
       request: failed,
     };
   const unanswered = answers.find(({ status, isDone }) => status === undefined && !isDone);
-  if (unanswered) return { ...found, status: 'unconfirmed', request: unanswered };
+  if (unanswered) return { ...found, status: 'unconfirmed', doubt: 'unanswered', request: unanswered };
   const request = answers.at(-1);
   const next = nextStep(evidence, again);
   if (found.complaints.length > 0) return { ...found, status: 'not_accepted', request };
@@ -139,7 +165,11 @@ export function judgeSubmit(evidence: Evidence): Verdict {
     return { ...found, status: 'not_accepted', request, complaints: [`The server answered: ${evidence.refusal}`] };
   if (next) return { ...found, status: 'advanced', form: next };
   const isConfirmed = freshText.some((text) => CONFIRMS.test(text));
+  const doubt = doubtOf(evidence, again, isConfirmed);
+  if (doubt) return { ...found, status: 'unconfirmed', doubt, request };
   if (request || !again || isConfirmed || outcome.urlChanged) return { ...found, status: 'submitted', request };
   const hasChanged = freshText.length > 0 || after.forms.length !== evidence.before.forms.length;
-  return { ...found, status: hasChanged ? 'unconfirmed' : 'nothing_changed' };
+  return hasChanged
+    ? { ...found, status: 'unconfirmed', doubt: 'nothing_sent' }
+    : { ...found, status: 'nothing_changed' };
 }

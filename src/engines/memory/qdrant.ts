@@ -98,6 +98,13 @@ class QdrantShelf implements Shelf {
     // Each request here has the same effect when it is repeated.
     const retry = { retries: 2, backoffMs: 200, retryWrites: true };
     const response = await this.runtime.use(net).request({ ...request, retry }, this.call);
+    // Qdrant says in JSON that a collection is missing. Any other 404 must not pass for an empty memory.
+    if (response.status === 404 && !String(response.headers['content-type']).includes('json'))
+      throw new ToolError(
+        'memory_unavailable',
+        `No Qdrant answers at ${this.server}.`,
+        "Give the address of Qdrant's REST API, usually on port 6333 and with no path.",
+      );
     if (response.status !== 401 && response.status !== 403) return response;
     throw new ToolError(
       'memory_unavailable',

@@ -8,6 +8,8 @@ import { quote } from '../../engines/forms/values.js';
 import { fieldLine } from './form-lines.js';
 
 const MAX_OFFERED_FIELDS = 15;
+/** More of the caller's own keys than this are counted, not repeated. */
+const MAX_NAMED_FIELDS = 15;
 
 const HEADS = { failed: 'FAILED', rejected: 'REJECTED', unverified: 'UNVERIFIED', ambiguous: 'ambiguous' } as const;
 
@@ -34,7 +36,8 @@ export function fillOutput({ fields, form, filling }: FillReport, news: News, ta
   const auto = fields.filter(({ status, autoFact }) => status === 'ok' && autoFact !== undefined);
   const unmatched = fields.filter(({ status }) => status === 'unmatched');
   const untouched =
-    form?.fields.filter((field) => !field.isDisabled && !fields.some((report) => report.field === field)) ?? [];
+    form?.fields.filter((field) => !field.isDisabled && !filling.jobs.some(({ target }) => target?.field === field)) ??
+    [];
   const empty =
     form?.fields.filter(({ isRequired, isDisabled, values }) => isRequired && !isDisabled && values.length === 0) ?? [];
   const offered = unmatched.length > 0 ? untouched.slice(0, MAX_OFFERED_FIELDS).map((field) => fieldLine(field)) : [];
@@ -46,11 +49,15 @@ export function fillOutput({ fields, form, filling }: FillReport, news: News, ta
     ...(offered.length > 0 ? ['Other fields:', ...offered] : []),
     ...news.failedWrites.map((request) => `Failed: ${describeRequest(request, tab)}`),
   ];
+  const isBrief = plain.length > MAX_NAMED_FIELDS && !tab.context.runtime.settings.browser.verbose;
+  const verified = isBrief
+    ? `OK: ${plain.length === fields.length ? 'all' : 'the other'} ${plain.length} fields`
+    : listed('OK', plain.map(keyOf));
   const pending = filling.outcome?.pending.length ?? 0;
   const wrong = fields.filter(isWrong).length;
   return {
     content: [
-      fields.length === 0 ? 'Memory has no fact that surely fits an empty field.' : listed('OK', plain.map(keyOf)),
+      fields.length === 0 ? 'Memory has no fact that surely fits an empty field.' : verified,
       listed('UNMATCHED', unmatched.map(keyOf)),
       outside(ofPage.filter(Boolean).join('\n')),
       ...filling.details.values(),

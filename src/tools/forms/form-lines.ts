@@ -1,5 +1,5 @@
 import type { Knowledge } from '../../engines/forms/facts.js';
-import { type Field, type Form, refOfButton } from '../../engines/forms/reading.js';
+import { type Field, type Form, placeOf, refOfButton } from '../../engines/forms/reading.js';
 import { submitButtons } from '../../engines/forms/submit.js';
 import { listChoices, quote } from '../../engines/forms/values.js';
 
@@ -25,6 +25,8 @@ export function fieldLine(field: Field, { knowledge, isWhole }: LineOptions = {}
   const { ref, type, label, kind, options } = field;
   const suggestion = knowledge?.suggestions.get(field);
   const offered =
+    // Among the others, the redacted option would show itself.
+    !field.isConcealed &&
     options &&
     listChoices(
       options.filter(({ value }) => value !== '' || kind === 'radios' || kind === 'checkboxes'),
@@ -51,23 +53,28 @@ export function briefLine(field: Field, { fields }: Form): string {
   return isUnique ? line.replace(/^e\d+ (?:text |select |radios )?/, '') : line;
 }
 
-export function formLines(form: Form, options: LineOptions = {}): string[] {
+export function buttonLines(form: Form): string[] {
   const submits = submitButtons(form);
   const others = form.buttons.filter((button) => !submits.includes(button));
   const buttons = [...submits, ...others.slice(0, MAX_OTHER_BUTTONS)].map(
     (button) =>
       `${refOfButton(button)} ${submits.includes(button) ? 'submit' : 'button'} ${quote(button.text)}${button.isDisabled ? ' disabled' : ''}`,
   );
+  const more = others.length - MAX_OTHER_BUTTONS;
+  return more > 0 ? [...buttons, `and ${more} more buttons`] : buttons;
+}
+
+export function formLines(form: Form, options: LineOptions = {}): string[] {
+  const places = form.fields.map(placeOf);
   const fields = form.fields.flatMap((field, index) => {
-    const isNewSection =
-      field.section !== field.label && field.section !== '' && field.section !== form.fields[index - 1]?.section;
-    return [...(isNewSection ? [`${quote(field.section)}:`] : []), fieldLine(field, options)];
+    const place = places[index] ?? '';
+    const isNewPlace = place !== field.label && place !== '' && place !== places[index - 1];
+    return [...(isNewPlace ? [`${quote(place)}:`] : []), fieldLine(field, options)];
   });
   return [
     `${form.ref} form${form.name ? ` ${quote(form.name)}` : ''}`,
     ...fields,
-    ...buttons,
-    ...(others.length > MAX_OTHER_BUTTONS ? [`and ${others.length - MAX_OTHER_BUTTONS} more buttons`] : []),
+    ...buttonLines(form),
     ...(options.knowledge?.errors.map((text) => `past error: ${text}`) ?? []),
   ];
 }

@@ -6,13 +6,25 @@ import type { Item } from '../../engines/browser/view.js';
 import { nameOfField } from '../../engines/forms/reading.js';
 import type { SubmitReport } from '../../engines/forms/submit.js';
 import { quote } from '../../engines/forms/values.js';
-import { briefLine } from './form-lines.js';
+import type { Doubt } from '../../engines/forms/verdict.js';
+import { briefLine, buttonLines } from './form-lines.js';
 
 const MAX_SHOWN_CHARS = 600;
 const MAX_COMPLAINTS = 20;
 const CHECK_FIRST = 'It may or may not have been saved: check before you submit again.';
 
-function wordsFor({ status, request, fresh }: SubmitReport): [headline: string, hint?: string] {
+const DOUBTS: Readonly<Record<Doubt, [what: string, hint: string]>> = {
+  unanswered: ['the server has not answered yet', CHECK_FIRST],
+  nothing_sent: ['the page changed, but sent nothing', 'Answer what it shows.'],
+  script_failed: ["the page's script threw an error, and nothing was sent", 'diagnostics shows the error.'],
+  same_form: ['it was sent, and the same form came back', 'Judge by what the page says.'],
+  sign_in: [
+    'it was sent, and a sign-in page came back',
+    'The session may have ended: sign in, then check whether it was saved.',
+  ],
+};
+
+function wordsFor({ status, request, fresh, doubt = 'unanswered' }: SubmitReport): [headline: string, hint?: string] {
   const http = request?.status === undefined ? '' : ` (HTTP ${request.status})`;
   switch (status) {
     case 'submitted':
@@ -33,9 +45,7 @@ function wordsFor({ status, request, fresh }: SubmitReport): [headline: string, 
         'Try another `control`, or take a snapshot.',
       ];
     case 'unconfirmed':
-      return request
-        ? ['NOT CONFIRMED: the server has not answered yet.', CHECK_FIRST]
-        : ['NOT CONFIRMED: the page changed, but sent nothing.', 'Answer what it shows.'];
+      return [`NOT CONFIRMED: ${DOUBTS[doubt][0]}.`, DOUBTS[doubt][1]];
   }
 }
 
@@ -55,16 +65,17 @@ function freshLines(items: readonly Item[]): string[] {
   return lines;
 }
 
-function pageLines({ status, complaints, form, fresh, outcome }: SubmitReport): string[] {
+function pageLines({ status, doubt, complaints, form, fresh, outcome }: SubmitReport): string[] {
   if (complaints.length > 0)
     return [
       ...complaints.slice(0, MAX_COMPLAINTS),
       ...(complaints.length > MAX_COMPLAINTS ? [`and ${complaints.length - MAX_COMPLAINTS} more`] : []),
     ];
+  if (status === 'nothing_changed' && form) return buttonLines(form);
   // Controls matter only where the page asks something more. Otherwise its words say how it went.
   const told = fresh.filter(
     ({ kind, region }) =>
-      kind !== 'control' || (status !== 'advanced' && (region === 'dialog' || status === 'unconfirmed')),
+      kind !== 'control' || (status !== 'advanced' && (region === 'dialog' || doubt === 'nothing_sent')),
   );
   const next = status === 'advanced' && form ? form.fields.map((field) => briefLine(field, form)) : [];
   return [...outcome.passingMessages, ...freshLines(told), ...next];

@@ -7,27 +7,25 @@ import {
   isUsableThoughHidden,
   labelsOf,
   liveValue,
-  nameOf,
   optionText,
   roleOf,
 } from '../../browser/page/names.js';
-import { idOf } from '../../browser/page/registry.js';
+import { idOf, shared } from '../../browser/page/registry.js';
 import { closest, deepQuery, focusedElement, isWithin, parentOf } from '../../browser/page/tree.js';
 import { isVisible, squeeze, visibleText } from '../../browser/page/visibility.js';
+import { bare } from '../../browser/same-text.js';
 import type { Choice, FieldKind, PageField } from '../page-types.js';
+import { Captions, continues } from './captions.js';
+import { labelOf, optionLabelOf, textBefore, titleOf } from './labels.js';
 import { errorOf } from './messages.js';
-import { type Owners, TOOLBAR } from './owners.js';
-import { backingOf, chosenIn, frameOf, WIDGET, widgetValues, wrappersOf } from './widgets.js';
+import type { Owners } from './owners.js';
+import { CHECKBOX, FIELD, NATIVE, RADIO } from './selectors.js';
+import { backingOf, chosenIn, WIDGET, widgetValues } from './widgets.js';
 
-const RADIO = 'input[type=radio],[role=radio]';
-const CHECKBOX = 'input[type=checkbox],[role=checkbox],[role=switch]';
-const NATIVE = 'input:not([type=hidden],[type=submit],[type=button],[type=reset],[type=image]),textarea,select';
-const FIELD = `${NATIVE},[contenteditable],[role=slider],[role=listbox],${RADIO},${CHECKBOX},${WIDGET}`;
 const HEADING = 'h2,h3,h4,h5,h6,[role=heading]';
 const PICKER = /flatpickr|date-?picker|calendar/i;
 const SUGGESTER = /auto-?(?:complete|suggest)|typeahead/i;
 
-export const concealed = new WeakSet<Element>();
 /** Marks a select made of plain elements, which only the model has recognised as one. */
 const adopted = new Set<HTMLElement>();
 const edits = new WeakMap<EventTarget, number>();
@@ -99,47 +97,7 @@ function sentElementOf(element: HTMLElement, kind: FieldKind): HTMLInputElement 
   return `${backing?.name} ${backing?.id}`.toLowerCase().includes(stem) ? backing : undefined;
 }
 
-const hasOwnLabel = (element: Element): boolean =>
-  labelsOf(element).length > 0 || element.matches('[aria-label],[aria-labelledby]');
-
-/** The words that stand before a group of controls, or before the box of a widget. */
-function textBefore(box: Element): string {
-  if (!box.matches(NATIVE)) {
-    const name = nameOf(box, 'textbox');
-    return name === box.id ? '' : name;
-  }
-  const before = box.previousSibling?.textContent?.trim() ? box.previousSibling : box.previousElementSibling;
-  if (before && !(before instanceof Element && before.matches(FIELD)))
-    return squeeze(before.textContent ?? '').slice(0, 80);
-  return before || !box.parentElement ? '' : textBefore(box.parentElement);
-}
-
-function labelOf(element: HTMLElement, kind: FieldKind, sent: Element | undefined): string {
-  if (sent instanceof HTMLSelectElement && hasOwnLabel(sent)) return nameOf(sent);
-  const role =
-    kind === 'checkbox' && element instanceof HTMLInputElement
-      ? 'checkbox'
-      : kind === 'checkbox'
-        ? 'switch'
-        : 'textbox';
-  if (hasOwnLabel(element) && !(sent instanceof HTMLSelectElement)) return nameOf(element, role);
-  const root = element.getRootNode() as Document | ShadowRoot;
-  // A label cannot label a hidden input, a custom element or an editor, though pages point it at them.
-  const boxes = [element, sent, ...wrappersOf(element)];
-  const pointing = boxes
-    .map((box) => box?.id && root.querySelector(`label[for="${CSS.escape(box.id)}"]`))
-    .find(Boolean);
-  const host =
-    root instanceof ShadowRoot ? (root.host.getAttribute('label') ?? root.host.getAttribute('aria-label')) : null;
-  const stated = (pointing && visibleText(pointing)) || host;
-  if (stated) return stated;
-  // An editor's label stands above its toolbar.
-  const toolbar =
-    element.isContentEditable && boxes.map((box) => box?.previousElementSibling).find((each) => each?.matches(TOOLBAR));
-  if (toolbar) return textBefore(toolbar) || nameOf(element, role);
-  const frame = sent instanceof HTMLSelectElement ? sent : frameOf(element);
-  return (kind === 'combobox' && frame !== element && textBefore(frame)) || nameOf(element, role);
-}
+const withoutMarks = (label: string): string => squeeze(label.replace(/[*:：\s]+$|^\s*\*/g, ''));
 
 function valuesOf(element: HTMLElement, kind: FieldKind): string[] {
   if (element instanceof HTMLSelectElement) return chosenIn(element);
@@ -164,18 +122,30 @@ function violationOf(element: Element | undefined): string | undefined {
 }
 
 /** A form that the browser sends leaves out a control with no name, unless a hidden input stands in for it. */
-function isLeftOut(element: Element): boolean {
-  const { form, name } = element as HTMLInputElement;
-  if (!form?.hasAttribute('action') || name !== '') return false;
-  return form.querySelector('[name]') !== null && form.querySelector('input[type=hidden]') === null;
+function isLeftOut(element: Element, values: readonly string[]): boolean {
+  const { form: owner, name, value } = element as HTMLInputElement;
+  const form = owner ?? element.closest('form');
+  if (!element.matches(NATIVE) || (name && owner) || !form?.matches('[action],[method=post i]')) return false;
+  if (element.matches(CHECKBOX) && backingOf(element)) return false;
+  const held = [value, ...values].map(bare);
+  const hidden = form.querySelectorAll<HTMLInputElement>('input[type=hidden]');
+  return form.querySelector('[name]') !== null && ![...hidden].some((input) => held.includes(bare(input.value)));
 }
 
-function describeField(element: HTMLElement, form: number, section: string): PageField {
+interface Place {
+  form: number;
+  section: string;
+  captions: Captions;
+}
+
+function describeField(element: HTMLElement, { form, section, captions }: Place): PageField {
   const [kind, type] = kindOf(element);
   const sent = sentElementOf(element, kind);
   const select = [element, sent].find((each) => each instanceof HTMLSelectElement);
   const values = valuesOf(element, kind);
-  const label = labelOf(element, kind, sent);
+  const label = labelOf(element, kind, sent, captions);
+  const group = withoutMarks(captions.inTable(element).row || captions.ofGroup(element));
+  const { maxLength } = element as HTMLInputElement;
   const maySuggest =
     kind === 'text' &&
     (sent?.value === '' || SUGGESTER.test(`${element.className} ${element.parentElement?.className}`));
@@ -187,24 +157,27 @@ function describeField(element: HTMLElement, form: number, section: string): Pag
     form,
     kind,
     type,
-    label: squeeze(label.replace(/[*:\s]+$|^\s*\*/g, '')),
+    label: withoutMarks(label),
     name: element.getAttribute('name') ?? sent?.name ?? '',
     htmlId: sent?.id || element.id,
     placeholder: element.getAttribute('placeholder') ?? element.dataset.placeholder ?? '',
     section,
+    group: group === section || withoutMarks(label).startsWith(group) ? '' : group,
+    continues: false,
+    maxLength: maxLength > 0 ? maxLength : undefined,
     autocomplete: element.getAttribute('autocomplete') ?? '',
     isRequired:
       [element, sent].some((each) => each?.matches('[required],[aria-required=true]')) || /\*[\s:]*$/.test(label),
     isDisabled: isDisabled(element),
     isReadOnly: isReadOnly(element),
-    isSecret: !concealed.has(element) && isSecretField(element),
-    isConcealed: concealed.has(element),
+    isSecret: !shared.concealed.has(element) && isSecretField(element),
+    isConcealed: shared.concealed.has(element),
     isMultiple: [element, sent].some((each) => each?.matches('[multiple],[aria-multiselectable=true]')),
     maySuggest,
     isInline: element.matches('[role=listbox]'),
     values,
     isHollow: values.length > 0 && sent?.value === '',
-    isLeftOut: sent === undefined && kind !== 'combobox' && kind !== 'calendar' && isLeftOut(element),
+    isLeftOut: sent === undefined && kind !== 'combobox' && kind !== 'calendar' && isLeftOut(element, values),
     options: select && optionsOf(select),
     error: errorOf(element),
     violation: violationOf(element) ?? violationOf(sent),
@@ -212,25 +185,20 @@ function describeField(element: HTMLElement, form: number, section: string): Pag
   };
 }
 
-function titleOf(box: Element | null): string {
-  const legend = box?.querySelector(':scope > legend');
-  return (legend && squeeze(legend.textContent ?? '')) || (box && hasOwnLabel(box) ? nameOf(box, 'textbox') : '');
-}
-
 const groupBoxOf = (element: Element): Element | null =>
   closest(element, (each) => each.matches('fieldset,[role=radiogroup],[role=group]'));
 
-function describeGroup(members: HTMLElement[], form: number, section: string): PageField {
+function describeGroup(members: HTMLElement[], place: Place): PageField {
   const first = members[0] as HTMLElement;
   const box = groupBoxOf(first);
   const isOwnBox = box && deepQuery(FIELD, box).every((each) => members.includes(each) || !isUsable(each));
   const common = closest(first, (each) => members.every((member) => isWithin(member, each)));
   const firstItem = closest(first, (each) => parentOf(each) === common) ?? first;
-  const single = describeField(first, form, section);
+  const single = describeField(first, place);
   const label = (isOwnBox && titleOf(box)) || textBefore(firstItem) || titleOf(box) || single.name;
   const options = members.map((member) => ({
     id: idOf(member),
-    text: nameOf(member, member instanceof HTMLInputElement ? 'radio' : 'button'),
+    text: optionLabelOf(member, place.captions),
     value: member.getAttribute('value') ?? '',
     name: member.getAttribute('name') ?? undefined,
     isChosen: isChecked(member),
@@ -242,7 +210,8 @@ function describeGroup(members: HTMLElement[], form: number, section: string): P
     parts: [],
     kind,
     type: kind,
-    label: label.replace(/[*:\s]+$/, ''),
+    label: withoutMarks(label.replace(`: ${options[0]?.text}`, '')),
+    group: label.startsWith(single.group) ? '' : single.group,
     name: options.every(({ name }) => name === single.name) ? single.name : '',
     htmlId: isOwnBox ? box.id : '',
     isRequired: members.some((member) => member.matches('[required]')) || box?.ariaRequired === 'true',
@@ -291,10 +260,19 @@ export function readFields(owners: Owners): PageField[] {
       groups.get(key)?.members.push(element);
     }
   }
+  const captions = new Captions();
+  let run: { head: PageField; last: HTMLElement; count: number } | undefined;
   return [...groups.values()].map(({ members, form, section }) => {
     const first = members[0] as HTMLElement;
-    return members.length > 1 || first.matches(RADIO)
-      ? describeGroup(members, form, section)
-      : describeField(first, form, section);
+    const place = { form, section, captions };
+    const field =
+      members.length > 1 || first.matches(RADIO) ? describeGroup(members, place) : describeField(first, place);
+    if (!run || !continues(first, run.last)) {
+      run = { head: field, last: first, count: 1 };
+      return field;
+    }
+    run = { head: run.head, last: first, count: run.count + 1 };
+    const label = field.placeholder ? field.label : `${run.head.label} (${run.count})`;
+    return { ...field, label, group: run.head.group || (field.placeholder && field.group), continues: true };
   });
 }

@@ -5,7 +5,7 @@ import { elementOf, expose, idOf, shared } from '../../browser/page/registry.js'
 import { focusedElement, isWithin } from '../../browser/page/tree.js';
 import type { FormsPageApi } from '../page-types.js';
 import { noteDays, pickDate } from './calendar.js';
-import { concealed, fieldWithin, readFields } from './fields.js';
+import { fieldWithin, readFields } from './fields.js';
 import { pageMessages } from './messages.js';
 import { Owners } from './owners.js';
 import { announce, frameOf, innerInput, noteLists, popupOf, press } from './widgets.js';
@@ -73,8 +73,8 @@ expose<FormsPageApi>('forms', {
   popup: (id) => popupOf(at(id)),
   pickDate: (id, day, time) => pickDate(at(id), day, time),
   sliderValue: (id) => Number(at(id).getAttribute('aria-valuenow')),
-  conceal(id) {
-    concealed.add(at(id));
-    shared.secretFields.add(at(id));
+  conceal(ids, isConcealed) {
+    for (const known of [shared.concealed, shared.secretFields])
+      for (const id of ids) known[isConcealed ? 'add' : 'delete'](at(id));
   },
 });
