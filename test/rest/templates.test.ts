@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { configFile } from '../support/files.js';
+import { runCli } from '../support/toolrig.js';
 import { startUpstream } from '../support/upstream.js';
 import { restTool } from './tool.js';
 
@@ -34,4 +36,53 @@ test('a template cannot take more than 128 MB, and the next one renders', async 
   const call = await restTool({ fetch: { url: origin }, output: `${doubling}{{ all.text[:1] is string }}` });
   expect((await call({ times: 27 })).content).toContain('ran out of memory');
   expect((await call({ times: 20 })).data).toBe('true');
+});
+
+test('a value that a filter leaves empty does not turn the address of an item into that of its collection', async () => {
+  const { origin, requests } = await startUpstream();
+  const call = await restTool({
+    fetch: { method: 'DELETE', url: `${origin}/items/{{ id | trim }}{{ ending | default('') }}` },
+  });
+  expect((await call({ id: ' ' })).error?.code).toBe('invalid_arguments');
+  await call({ id: ' 7' });
+  expect(requests.map(({ url }) => url)).toEqual(['/items/7']);
+});
+
+test('a simple expression gives what MiniJinja gives', async () => {
+  const { origin } = await startUpstream();
+  const codes = [
+    'a',
+    'a.b',
+    "a | default('x')",
+    'a.b | default(10)',
+    "a | default('A b') | slugify",
+    "env_var('UNSET_ONE') | default('')",
+  ];
+  // Brackets make an expression too complex for the short way.
+  const output = { simple: codes.map((code) => `{{ ${code} }}`), full: codes.map((code) => `{{ (${code}) }}`) };
+  const call = await restTool({ fetch: { url: origin }, output });
+  for (const a of [undefined, null, '', 0, false, 'Text', { b: 1.5 }, { b: null }]) {
+    const { simple, full } = (await call({ a })).data as Record<string, unknown>;
+    expect(simple).toEqual(full);
+  }
+});
+
+test('a long decimal keeps every digit in the address, a JSON body and a form', async () => {
+  const { origin, requests } = await startUpstream();
+  const amount = '12345678901234567.89';
+  const values = { amount: '{{ amount }}' };
+  const parameters = { type: 'object', properties: { amount: { type: 'number' } } };
+  for (const body of [{ json: values }, { form: values }]) {
+    const tool = {
+      kind: 'rest_tool',
+      name: 'pay',
+      parameters,
+      fetch: { method: 'POST', url: `${origin}/{{ amount }}`, ...body },
+    };
+    await runCli(['call', 'pay', '--args', `{"amount": ${amount}}`, '-c', configFile(JSON.stringify(tool))]);
+  }
+  expect(requests.map(({ url, body }) => [url, body])).toEqual([
+    [`/${amount}`, `{"amount":${amount}}`],
+    [`/${amount}`, `amount=${amount}`],
+  ]);
 });

@@ -38,7 +38,8 @@ export function compileHeaders(
   });
   return {
     holdCredential: headers.some(
-      ({ template, isCredential }) => isCredential && !template.slots.some((slot) => slot.plain?.path),
+      ({ template, isCredential }) =>
+        isCredential && !template.slots.some(({ plain }) => plain?.path && !plain.fallback),
     ),
     render(scope, secrets) {
       const rendered: Record<string, string> = {};

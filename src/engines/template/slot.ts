@@ -9,6 +9,8 @@ export interface Slot {
   code: string;
   provenance: Provenance;
   plain: PlainExpression | undefined;
+  /** Whether its author has allowed for a value that is not there. */
+  mayBeEmpty: boolean;
 }
 
 export interface RenderedValue {
@@ -26,6 +28,7 @@ type Filters = Readonly<Record<string, Filter>>;
 const LITERAL_FILTERS = String.raw`(?:\s*\|\s*(?!urlencode)\w+(?:\([\s",\d]*\))?)*`;
 const ONLY_ENV = new RegExp(String.raw`^env_var\([\s",]*\)${LITERAL_FILTERS}$`);
 const ONLY_STATE = new RegExp(String.raw`^state\([^()]*\)${LITERAL_FILTERS}$`);
+const ALLOWS_EMPTY = /\b(?:default|d|state)\s*\(|\s(?:if|or)\s/;
 const LAST_FILTER = /^[\w.]+(?:\s*\|\s*\w+(?:\([^()]*\))?)*\s*\|\s*(\w+)$/;
 
 function provenanceOf(code: string, lookups: Filters | undefined): Provenance {
@@ -39,5 +42,10 @@ function provenanceOf(code: string, lookups: Filters | undefined): Provenance {
 export function slotFor(code: string, filters: Filters, lookups: Filters | undefined): Slot {
   const plain = parsePlain(code);
   const usesOnlyOurFilters = plain?.filters.every(({ name }) => Object.hasOwn(filters, name));
-  return { code, provenance: provenanceOf(code, lookups), plain: usesOnlyOurFilters ? plain : undefined };
+  return {
+    code,
+    provenance: provenanceOf(code, lookups),
+    plain: usesOnlyOurFilters ? plain : undefined,
+    mayBeEmpty: ALLOWS_EMPTY.test(maskStrings(code)),
+  };
 }

@@ -68,6 +68,8 @@ export function envNamesIn(code: string): string[] {
 export interface PlainExpression {
   path?: string[];
   env?: string;
+  /** What a `default` before the other filters gives. */
+  fallback?: string | number;
   filters: { name: string; args: string[] }[];
 }
 
@@ -75,7 +77,9 @@ export interface PlainExpression {
 const SIMPLE = String.raw`(?:"[^"\\]*"|'[^'\\]*')`;
 const PATH = String.raw`[A-Za-z_]\w*(?:\.\w+|\[${SIMPLE}\])*`;
 const FILTER = String.raw`\s*\|\s*(\w+)(?:\((${SIMPLE}(?:,\s*${SIMPLE})*)\))?`;
-const PLAIN = new RegExp(String.raw`^(?:env_var\(\s*["'](\w+)["']\s*\)|(${PATH}))((?:${FILTER})*)$`);
+const ENV = String.raw`env_var\(\s*["'](\w+)["']\s*\)`;
+const DEFAULT = String.raw`\s*\|\s*default\((${SIMPLE}|0|[1-9]\d{0,14})\)`;
+const PLAIN = new RegExp(`^(?:${ENV}|(${PATH}))(?:${DEFAULT})?((?:${FILTER})*)$`);
 const EACH_FILTER = new RegExp(FILTER, 'g');
 const EACH_WORD = new RegExp(String.raw`${SIMPLE}|\w+`, 'g');
 const CONSTANTS = /^(?:true|false|none)$/i;
@@ -84,11 +88,12 @@ const wordsIn = (code: string): string[] =>
   (code.match(EACH_WORD) ?? []).map((word) => (/^["']/.test(word) ? word.slice(1, -1) : word));
 
 export function parsePlain(code: string): PlainExpression | undefined {
-  const [matched, env, path, piped] = PLAIN.exec(code) ?? [];
+  const [matched, env, path, fallback, piped] = PLAIN.exec(code) ?? [];
   if (!matched || (path && CONSTANTS.test(path))) return undefined;
   const filters = piped ? [...piped.matchAll(EACH_FILTER)] : [];
   return {
     env,
+    fallback: fallback && (/^\d/.test(fallback) ? Number(fallback) : fallback.slice(1, -1)),
     path: path === undefined ? undefined : wordsIn(path),
     filters: filters.map(([, name = '', args = '']) => ({ name, args: wordsIn(args) })),
   };

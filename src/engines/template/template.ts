@@ -143,8 +143,9 @@ export class Template {
   }
 
   private evaluate(slot: Slot, scope: Scope): RenderedValue {
-    const { env, path = [], filters } = slot.plain as PlainExpression;
-    let value = env ? requiredEnv(env) : walk(scope.variables, path);
+    const { env, path = [], fallback, filters } = slot.plain as PlainExpression;
+    let value = env ? requiredEnv(env, fallback) : walk(scope.variables, path);
+    if (value === undefined) value = fallback;
     for (const { name, args } of filters) value = this.owner.filters[name]?.(value, ...args);
     return rendered(slot, value);
   }

@@ -23,9 +23,8 @@ const textOfValue = (value: unknown): string => (Array.isArray(value) ? value.ma
 function encodeForPath(piece: RenderedValue, mayBeAbsent: boolean): string {
   const text = textOfValue(piece.value);
   // An empty id would turn a call on one item into a call on the whole collection.
-  const isNeeded = piece.slot.plain
-    ? !mayBeAbsent || (piece.value === '' && piece.slot.plain.filters.length === 0)
-    : false;
+  const { plain, mayBeEmpty } = piece.slot;
+  const isNeeded = !mayBeEmpty && (!mayBeAbsent || (piece.value === '' && plain?.filters.length === 0));
   if (text === '' && isNeeded) throw refuse(piece, 'is empty, and the address needs it', 'Give it a value.');
   if (DOT_SEGMENT.test(text)) throw refuse(piece, 'holds a "." or ".." segment', 'Give the value without it.');
   if (piece.slot.provenance === 'styled') return text;

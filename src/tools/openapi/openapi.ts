@@ -118,6 +118,7 @@ function deferred({ config: toolConfig, aliases }: CompiledOperation, shared: To
     approval,
     inputSchema: parameters,
     argumentAliases: aliases,
+    exactDecimals: true,
     connection,
     prepare,
     run: async (args, context) => (await compiled()).run(args, context),

@@ -62,6 +62,7 @@ const config = z.strictObject({
 
 type Config = z.output<typeof config>;
 
+const STRONGEST_FIRST: Effect[] = ['destructive', 'write'];
 const PAGE_TOKEN = objectSchema({
   page_token: { type: 'string', description: "The last result's next_token, to go on." },
 });
@@ -185,7 +186,11 @@ export const siteTool = defineKind({
         ),
       ));
     const ownEffect = declared.effect ?? effectOf(request?.method ?? 'GET', own.fetch);
-    const effect = ownEffect === 'read' && steps?.some(({ isWrite }) => isWrite) ? 'write' : ownEffect;
+    const effects = [
+      ownEffect,
+      ...(steps ?? []).flatMap((one) => (one.isWrite ? effectOfMethod(one.request.method) : [])),
+    ];
+    const effect = declared.effect ?? STRONGEST_FIRST.find((one) => effects.includes(one)) ?? 'read';
     if (own.for_each !== undefined && (own.pagination ?? fetch.pagination))
       throw new ConfigMistake(['for_each'], '`for_each` and `pagination` exclude each other.', 'Remove one of them.');
     const plan: SitePlan = {
@@ -207,6 +212,7 @@ export const siteTool = defineKind({
       effect,
       // With no declared parameters a tool takes any, and must go on doing so beside `page_token`.
       inputSchema: plan.paging && (declared.parameters ? PAGE_TOKEN : { ...PAGE_TOKEN, additionalProperties: true }),
+      exactDecimals: true,
       openWorld: !isLocal,
       tests: own.tests,
       connection: service?.name,
