@@ -80,6 +80,7 @@ describe('Go templates', () => {
     on: { type: 'boolean' },
     list: { type: 'array', items: { type: 'object' } },
     'x-y': {},
+    map: { type: 'object' },
   };
   it.each([
     ['{"v": {{if a}}"{{a}}"{{else}}null{{end}}}', {}, { v: null }],
@@ -96,6 +97,7 @@ describe('Go templates', () => {
       { list: [{ id: 1 }, { id: 2 }], a: '!' },
       ['11!', '22!'],
     ],
+    ['"{{range $k, $v := map}}{{$k}}={{$v}};{{end}}"', { map: { a: 1, b: 'x' } }, 'a=1;b=x;'],
     ['{ {{if list}}"v": {{list}}{{end}} }', { list: [{ due: null }] }, { v: [{ due: null }] }],
     ['{"v": "{{with a}}<{{.}}>{{else}}none{{end}}", "n": {{len list}}}', { a: 'q' }, { v: '<q>', n: 0 }],
     ['{"v": "a  {{- /* }} */ -}}  b {% {#", "j": {{a | json}}}', { a: '"' }, { v: 'ab {% {#', j: '"' }],

@@ -77,9 +77,7 @@ test('a 401 refreshes once and no more; a refused grant names the variables', as
   state.acceptsTokens = false;
   expect((await runCli(['call', 'api', ...args], { home, env })).stdout).toContain('HTTP 401');
   expect(requests.map(({ path }) => path)).toEqual(['/token', '/api', '/token', '/api']);
-  expect((await runCli(['call', 'api', ...args], { env })).stdout).toMatch(
-    /renew ID or SECRET or REFRESH.*invalid_grant/s,
-  );
+  expect((await runCli(['call', 'api', ...args], { env })).stdout).toMatch(/invalid_grant.*check ID, SECRET, REFRESH/s);
 });
 
 test('`auth` gets a token first', async () => {
@@ -98,4 +96,16 @@ test('`auth` gets a token first', async () => {
     { method: 'POST', body: '{"app":"mobile"}' },
     { headers: { 'x-token': 'anon-token' } },
   ]);
+});
+
+test('token_params go with the request, and a refused client is told of the other way to send its secret', async () => {
+  const { origin, requests } = await startUpstream((_, response) =>
+    response.writeHead(401).end('{"error":"invalid_client"}'),
+  );
+  process.env.ORDERS_ID = 'client-2';
+  const token_params = { audience: 'orders' };
+  const oauth2 = { token_url: origin, grant: 'client_credentials', client_id_env: 'ORDERS_ID', token_params };
+  const { content } = await (await restTool({ fetch: { url: origin, oauth2 } }))();
+  expect(content).toMatch(/HTTP 401, invalid_client.*client_auth: basic/);
+  expect(requests[0]?.body).toContain('audience=orders');
 });

@@ -50,3 +50,15 @@ test.each([
 test('the end of a time range is no offset', () => {
   expect(() => readDate('5 Mar 2024 10:00-11:00')).toThrow('range of times');
 });
+
+test('a step that wrote says so when its reply is cut short, and one that deletes makes its tool destructive', async () => {
+  const { origin } = await startUpstream((_, response) =>
+    response.writeHead(200, { 'content-type': 'application/json' }).end('{"id":'),
+  );
+  const call = await restTool({
+    steps: [{ name: 'drop', fetch: { method: 'DELETE', url: origin } }],
+    fetch: { url: origin },
+  });
+  expect((await call()).content).toMatch(/took the request.*malformed or cut short/);
+  expect(call.kit.tool('tool')?.effect).toBe('destructive');
+});

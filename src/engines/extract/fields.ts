@@ -45,12 +45,13 @@ function compileComputed(
     wanted: compileTree(compiling.templates, when.value, [...path, 'compute', index, 'when', 'value']),
     result: compileTree(compiling.templates, then, [...path, 'compute', index, 'then']),
   }));
+  const fallback = compileTree(compiling.templates, otherwise, [...path, 'default']);
   return (source, scope) => {
     const rule = rules.find(({ op, pointer, wanted }) => {
       const actual = valueAt(source, pointer(scope));
       return op === 'equals' ? isSame(actual, wanted(scope)) : actual !== undefined && actual !== null;
     });
-    return rule ? rule.result(scope) : otherwise;
+    return (rule?.result ?? fallback)(scope);
   };
 }
 
@@ -94,7 +95,7 @@ function compileFields(fields: Fields, path: KeyPath, compiling: Compiling): Ext
     const finish = compileFinish(
       name,
       `nothing at ${field.pointer ?? ''}${field.value ?? ''}`,
-      { fallback: field.optional ? null : field.default, ...field },
+      { fallback: field.optional || field.compute ? null : field.default, ...field },
       inner.locale,
       at,
     );

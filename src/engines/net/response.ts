@@ -67,14 +67,15 @@ export async function jsonOf(response: HttpResponse): Promise<unknown> {
   try {
     return parseExactJson(text);
   } catch (error) {
-    const cause =
-      error instanceof RangeError
-        ? messageOf(error)
-        : `it is ${headerOf(response, 'content-type') ?? 'something else'}`;
-    const message = `The reply from ${response.url.host} cannot be read as JSON: ${cause}.`;
-    throw new ToolError('bad_response', message, 'Check the address; for a web page, use another `source`.', {
-      detail: outside(excerptOf(text)),
-    });
+    const isMalformed = STARTS_AS_JSON.test(text) || /[/+]json$/.test(mediaTypeOf(response));
+    const otherwise = isMalformed
+      ? 'it is malformed or cut short'
+      : `it is ${mediaTypeOf(response) || 'something else'}`;
+    const message = `The reply from ${response.url.host} cannot be read as JSON: ${error instanceof RangeError ? messageOf(error) : otherwise}.`;
+    const hint = isMalformed
+      ? 'With `source: {type: text}`, the tool returns it as it is.'
+      : 'Check the address; for a web page, use another `source`.';
+    throw new ToolError('bad_response', message, hint, { detail: outside(excerptOf(text)) });
   }
 }
 

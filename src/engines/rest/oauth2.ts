@@ -5,7 +5,7 @@ import { isRecord, toText } from '../../core/json.js';
 import { SHARED } from '../../core/store.js';
 import type { Cancellation } from '../../core/tool.js';
 import { secretFromEnv } from '../environment.js';
-import type { RetryPolicy } from '../net/http.js';
+import type { HttpResponse, RetryPolicy } from '../net/http.js';
 import { net } from '../net/net.js';
 import { jsonOf } from '../net/response.js';
 import type { Runtime } from '../runtime.js';
@@ -27,6 +27,20 @@ export interface TokenEndpoint {
   retry?: RetryPolicy;
   /** What to do when the provider refuses. */
   hint: string;
+}
+
+function refusal({ status }: HttpResponse, endpoint: TokenEndpoint, code: string, description: string): ToolError {
+  // Only the standard's own codes stand outside the fence. A person who connects sees the message alone.
+  const isStandard = /^(?:invalid_(?:request|client|grant|scope)|unauthorized_client|unsupported_grant_type)$/.test(
+    code,
+  );
+  const message = `${endpoint.url.host} gave no access token (HTTP ${status}${isStandard ? `, ${code}` : ''}).`;
+  const otherWay = endpoint.clientAuth === 'body' ? 'basic' : 'body';
+  const advice =
+    code === 'invalid_client' ? ` If they are right, the provider may want \`client_auth: ${otherWay}\`.` : '';
+  const hint = status >= 500 || status === 429 ? 'Try again later.' : endpoint.hint + advice;
+  const detail = outside(`${isStandard ? '' : code} ${description}`.trim());
+  return new ToolError('auth_failed', message, hint, { detail, metadata: { oauth_error: code } });
 }
 
 /** One request to an OAuth 2 token endpoint. It is sent by hand, since strict clients refuse the replies of loose providers. */
@@ -68,12 +82,7 @@ export async function requestGrant(
     ? parsed
     : ({} as Record<string, unknown>);
   if (response.status >= 300 || typeof access_token !== 'string' || access_token === '') {
-    const hint = response.status >= 500 || response.status === 429 ? 'Try again later.' : endpoint.hint;
-    const detail = outside([error, error_description].map(toText).join(' ').trim());
-    throw new ToolError('auth_failed', `${url.host} gave no access token (HTTP ${response.status}).`, hint, {
-      detail,
-      metadata: { oauth_error: toText(error) },
-    });
+    throw refusal(response, endpoint, toText(error), toText(error_description));
   }
   const lifeMs = Number(toText(expires_in) || Number.NaN) * 1000;
   return {
@@ -101,18 +110,18 @@ export function operatorGrant(runtime: Runtime, config: OAuth2Config, url: URL, 
     clientSecret,
     clientAuth: config.client_auth,
     retry,
-    hint: `The operator must renew ${variables.join(' or ')}.`,
+    hint: `The operator must check ${variables.join(', ')}.`,
   };
   return {
     owner: SHARED,
     // Tools that share a refresh token must share its rotation, whatever else they set.
-    key: digest(url.href, clientId, firstRefreshToken ?? [clientSecret, config.scope]),
+    key: digest(url.href, clientId, firstRefreshToken ?? [clientSecret, config.scope, config.token_params]),
     renew(last, deadline) {
       const refreshToken = firstRefreshToken && (last?.refreshToken ?? firstRefreshToken);
       return requestGrant(
         runtime,
         endpoint,
-        { grant_type: config.grant, refresh_token: refreshToken, scope: config.scope },
+        { ...config.token_params, grant_type: config.grant, refresh_token: refreshToken, scope: config.scope },
         deadline,
       );
     },

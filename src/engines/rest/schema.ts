@@ -42,6 +42,10 @@ const oauth2 = z.strictObject({
   client_secret_env: z.string().optional().describe('The variable that holds the client secret.'),
   refresh_token_env: z.string().optional().describe('The variable that holds the first refresh token.'),
   scope: z.string().optional().describe('Scopes, with spaces between.'),
+  token_params: z
+    .record(z.string(), scalar)
+    .optional()
+    .describe('Further fields of the token request, such as `audience`.'),
   client_auth: z.enum(['body', 'basic']).default('body').describe("Where the client's id and secret are sent."),
   ...placement,
 });

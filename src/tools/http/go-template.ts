@@ -88,7 +88,10 @@ export class GoTemplates {
     const names = words.slice(0, Math.max(split, 0)).flatMap((word) => (word === ',' ? [] : `go_${word.slice(1)}`));
     const item = names.at(-1) ?? `go_${this.blocks.length}`;
     this.blocks.push({ end: 'endfor', dot: item });
-    return `{% for ${item} in ${list} %}${names.length > 1 ? `{% set ${names[0]} = loop.index0 %}` : ''}`;
+    // Over an object, Go gives keys and values where MiniJinja gives only the keys.
+    const ofObject = `if (${list}) is mapping else`;
+    const key = names.length > 1 ? `{% set ${names[0]} = go__ ${ofObject} loop.index0 %}` : '';
+    return `{% for go__ in ${list} %}${key}{% set ${item} = (${list})[go__] ${ofObject} go__ %}`;
   }
 
   /** Consumes `words` up to a closing bracket. The value of each stage is the last operand of the next. */

@@ -48,6 +48,18 @@ const MAX_WARNINGS = 10;
 const showsToken = (value: unknown, token: string): boolean =>
   isRecord(value) ? Object.values(value).some((member) => showsToken(member, token)) : value === token;
 
+/** A write whose reply cannot be used has still happened, and its error says so. */
+async function usingReply<T>({ status }: HttpResponse, wasWrite: boolean, use: () => Promise<T>): Promise<T> {
+  try {
+    return await use();
+  } catch (error) {
+    if (!wasWrite) throw error;
+    const { code, extras } = error instanceof ToolError ? error : { code: 'tool_failed', extras: undefined };
+    const message = `The service took the request (HTTP ${status}), but its reply cannot be used. ${messageOf(error)}`;
+    throw new ToolError(code, message, 'Do not repeat it before you have checked its effect.', extras);
+  }
+}
+
 /** One call of a `site_tool`. */
 class SiteCall implements Surroundings {
   base: URL | undefined;
@@ -88,8 +100,10 @@ class SiteCall implements Surroundings {
     const done = new Steps(async (step, scope) => {
       const sender = new Sender(this.runtime, step.request, step.isWrite, scope, this.context, this.account);
       const response = await sender.send(await sender.draft());
-      const value = await (step.request === from ? this.read(response) : readPlain(response, undefined));
-      return step.extract ? scope.settle(() => step.extract?.(value, scope, this)) : value;
+      return usingReply(response, step.isWrite, async () => {
+        const value = await (step.request === from ? this.read(response) : readPlain(response, undefined));
+        return step.extract ? scope.settle(() => step.extract?.(value, scope, this)) : value;
+      });
     });
     this.scope = this.scope.with({ steps: done.values });
     try {
@@ -109,15 +123,8 @@ class SiteCall implements Surroundings {
     if (paging) return this.list(sender, paging);
 
     const response = await sender.send(await sender.draft());
-    const { status } = response;
-    if (status >= 300) return this.redirectOf(response);
-    try {
-      return await this.present(await this.read(response), outside);
-    } catch (error) {
-      if (!isWrite || !(error instanceof ToolError)) throw error;
-      const message = `The service took the request (HTTP ${status}), but its reply cannot be used. ${error.message}`;
-      throw new ToolError(error.code, message, 'Do not repeat it before you have checked its effect.', error.extras);
-    }
+    if (response.status >= 300) return this.redirectOf(response);
+    return usingReply(response, isWrite, async () => this.present(await this.read(response), outside));
   }
 
   private readonly read = (response: HttpResponse): Promise<unknown> => {
