@@ -186,3 +186,18 @@ describe('serve --tools search', () => {
     expect((await client.call('use_tool', { name: 'shelf_737', arguments: { key: 'a' } })).isError).toBeUndefined();
   });
 });
+
+it('finds a tool by the members of an object argument', async () => {
+  const inputSchema = {
+    type: 'object',
+    properties: { body: { type: 'object', properties: { archived: { type: 'boolean' } } } },
+  };
+  const update = library.defineTool({
+    name: 'update',
+    description: 'Changes a project.',
+    inputSchema,
+    run: () => 'ok',
+  });
+  const kit = await openKit({ tools: ['tool_search'] }, { tools: [...tools, update] });
+  expect(namesIn(await kit.call('tool_search', { query: 'archive' }))).toEqual(['update']);
+});

@@ -1,5 +1,5 @@
 import { explain } from '../../core/errors.js';
-import type { Tool, ToolContext } from '../../core/tool.js';
+import type { JsonSchema, Tool, ToolContext } from '../../core/tool.js';
 import { best } from '../../engines/rank/bm25.js';
 import { hybridScores } from '../../engines/rank/hybrid.js';
 import { type ShortText, ShortTextIndex } from '../../engines/rank/short-text-index.js';
@@ -20,13 +20,17 @@ export interface Ranking {
 /** Callers with different rights see different tools, and each set has an index of its own. */
 const KEPT_INDEXES = 8;
 
+const wordsAmong = ({ enum: choices = [] }: JsonSchema): unknown[] =>
+  choices.filter((value) => typeof value === 'string');
+
 function textOf({ name, title = '', description, inputSchema }: Tool): ShortText {
-  const detail = Object.entries(inputSchema.properties ?? {}).flatMap(([key, schema]) => [
-    key,
-    schema.description ?? '',
-    ...(schema.enum ?? []).filter((value) => typeof value === 'string'),
-  ]);
-  return { name, description: `${title} ${description}`, detail: detail.join(' ') };
+  const parameters = Object.entries(inputSchema.properties ?? {});
+  const detail = parameters.flatMap(([key, schema]) => [key, schema.description ?? '', ...wordsAmong(schema)]);
+  // A request's whole body may be one argument, whose members then tell what the tool can change.
+  const members = parameters
+    .flatMap(([, { properties = {} }]) => Object.entries(properties))
+    .flatMap(([key, schema]) => [key, ...wordsAmong(schema)]);
+  return { name, description: `${title} ${description}\n${members.join(' ')}`, detail: detail.join(' ') };
 }
 
 class ToolRanker {
