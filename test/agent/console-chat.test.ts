@@ -30,7 +30,7 @@ describe.skipIf(lacks('chromium-headless-shell'))("the console's chat", () => {
       calling(['delegate', { agent: 'clerk', task: 'Ask for the format' }]),
       calling(['ask_user', { question: 'Which format?', options: ['PDF', 'Markdown'] }]),
       'They want PDF.',
-      `**North** leads & wins.\n\n- <img src="${elsewhere.origin}/a">\n- ![pixel](${elsewhere.origin}/b)\n- [run](javascript:void(0))\n\n` +
+      `**North** leads & wins &lt;b&gt;.\n\n- <img src="${elsewhere.origin}/a">\n- ![pixel](${elsewhere.origin}/b)\n- [run](javascript:void(0))\n\n` +
         '| Region | Revenue |\n|---|--:|\n| North | 30 |',
     );
     const agent = `${server.yaml}tools: [{ kind: visualize_tool, name: show }]\ndelegate_agents: { clerk: clerk.yaml }`;
@@ -48,7 +48,7 @@ describe.skipIf(lacks('chromium-headless-shell'))("the console's chat", () => {
     await log.locator('.ask button[type=submit]').click();
     await page.getByText('The last run used').waitFor();
     expect(await log.locator('strong').innerText()).toBe('North');
-    expect(await log.innerText()).toMatch(/leads & wins.*<img src=.*javascript:/s);
+    expect(await log.innerText()).toMatch(/leads & wins <b>.*<img src=.*javascript:/s);
     expect([
       await log.locator('.markdown img').count(),
       await log.locator('.markdown a').count(),
@@ -61,7 +61,7 @@ describe.skipIf(lacks('chromium-headless-shell'))("the console's chat", () => {
     const server = await startModel(calling(['gmail_search', {}]), 'Connect first.');
     const page = await openChat(configFile(`${server.yaml}tools: [gmail]`));
     await page.getByText('Its calls, charts and questions').waitFor();
-    await page.getByLabel('Message').fill('Any mail?');
+    await page.locator('textarea:focus').fill('Any mail?');
     await page.keyboard.press('Enter');
     await page.getByText('The last run used').waitFor();
     expect(await page.locator('.call summary').innerText()).toContain('Gmail is not connected');

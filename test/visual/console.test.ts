@@ -183,6 +183,27 @@ describe.skipIf(lacks('chromium-headless-shell'))('in Chromium', async () => {
     expect(await page.content()).toBe('The user answered: {"city":"Oslo"}');
   });
 
+  test('an approval shows every argument, a review its risk, and a cut result its next page', async () => {
+    const tools = [{ ...RESET, op: 'set' }, 'human_review', 'plan_task'];
+    const page = await open('reset', await serve({ tools, limits: { max_result_chars: 1000 } }));
+    const run = async (tool: string, json: string) => {
+      await page.getByRole('link', { name: new RegExp(`^${tool}`) }).click();
+      await page.getByRole('heading', { name: tool }).waitFor();
+      await page.getByRole('button', { name: 'Edit as JSON' }).click();
+      await page.getByLabel('Arguments as JSON').fill(json);
+      await page.keyboard.press('Control+Enter');
+    };
+    await run('reset', '{"value": {"id": 9007199254740993, "text": "a,\\"b\\nc\\u202e"}}');
+    expect(await page.locator('.ask pre').innerText()).toBe(
+      '{"value":{"id":9007199254740993,\n "text":"a,\\"b\\n\n  c\\u{202e}"}}',
+    );
+    await run('human_review', '{"summary": "Send it", "risk": "high", "preview": "Dear all"}');
+    expect(await page.locator('.ask').innerText()).toMatch(/Review\s+high risk.*Send it\s+Dear all/s);
+    await run('plan_task', JSON.stringify({ goal: 'word '.repeat(200) }));
+    await page.getByRole('button', { name: 'Next page' }).click();
+    await page.locator('pre.content').getByText('residual risks').waitFor();
+  });
+
   test("another client's request appears, and is approved", async () => {
     const page = await open('order');
     const client = await server.connect();

@@ -34,11 +34,7 @@ async function* linesOf({ body }: Response): AsyncGenerator<StreamLine> {
   }
 }
 
-/** Calls a route of api.ts by its name, such as `tools`. Rejects with a message for the person. */
-export async function api<Reply, Event = never>(
-  name: string,
-  { body, signal, onEvent }: RequestOptions<Event> = {},
-): Promise<Reply> {
+async function request<Reply, Event>(name: string, { body, signal, onEvent }: RequestOptions<Event>): Promise<Reply> {
   const token = sessionStorage.getItem(TOKEN_KEY);
   const response = await fetch(`api/${name}`, {
     method: body === undefined ? 'GET' : 'POST',
@@ -58,4 +54,13 @@ export async function api<Reply, Event = never>(
   }
   if (last && 'done' in last) return last.done as Reply;
   throw new Error(last && 'error' in last ? last.error.message : 'The connection ended before the reply did.');
+}
+
+/** Calls a route of api.ts by its name, such as `tools`. Rejects with a message for the person. */
+export function api<Reply, Event = never>(name: string, options: RequestOptions<Event> = {}): Promise<Reply> {
+  return request<Reply, Event>(name, options).catch((error) => {
+    // That is how fetch reports any failure of the network, in words that differ by browser.
+    if (!(error instanceof TypeError)) throw error;
+    throw new Error('The server does not answer. Check that Toolrig is still running.');
+  });
 }

@@ -40,14 +40,14 @@ function cell(row: Row, key: string): ComponentChildren {
   if (key === 'time' || key === 'session') return <span class="muted unbroken">{text}</span>;
   if (key !== 'arguments') return undefined;
   return text.length > 64 ? (
-    <details>
+    <details class="arguments">
       <summary>
         <code>{text.slice(0, 56)}…</code>
       </summary>
       <pre>{text}</pre>
     </details>
   ) : (
-    <code>{text}</code>
+    <code class="arguments">{text}</code>
   );
 }
 

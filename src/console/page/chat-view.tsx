@@ -1,6 +1,6 @@
 import './chat.css';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { plural } from '../../engines/visual/blocks.js';
 import type { ChatCall, ChatItem } from '../chat-protocol.js';
 import { AskCard } from './ask-card.js';
@@ -12,12 +12,15 @@ import type { ViewProps } from './view.js';
 /** Within this many pixels of the end, the log follows what is added. */
 const FOLLOW_PX = 80;
 
-function CallItem({ call, isWorking }: { call: ChatCall; isWorking: boolean }): VNode {
+/** What a call with no result is doing. */
+type OpenWord = 'Running' | 'Waiting' | 'Unfinished';
+
+function CallItem({ call, openWord }: { call: ChatCall; openWord: OpenWord }): VNode {
   const { tool, state, progress, content, visual } = call;
   const [tone, word] = {
     done: ['good', 'Done'],
     failed: ['bad', 'Failed'],
-    open: ['', isWorking ? 'Running' : 'Unfinished'],
+    open: ['', openWord],
   }[state];
   const gist = { done: undefined, failed: content?.split('\n', 1)[0], open: progress }[state];
   return (
@@ -38,21 +41,25 @@ function CallItem({ call, isWorking }: { call: ChatCall; isWorking: boolean }): 
   );
 }
 
-function Item({ item, isWorking }: { item: ChatItem; isWorking: boolean }): VNode {
+function Item({ item, openWord }: { item: ChatItem; openWord: OpenWord }): VNode {
   // Only the item that grows is drawn again while text streams.
   return useMemo(() => {
-    if (item.kind === 'call') return <CallItem call={item} isWorking={isWorking} />;
+    if (item.kind === 'call') return <CallItem call={item} openWord={openWord} />;
     return item.kind === 'answer' ? (
       <Markdown text={item.text} />
     ) : (
       <p class={item.kind === 'user' ? 'said' : 'aside'}>{item.text}</p>
     );
-  }, [item, isWorking]);
+  }, [item, openWord]);
 }
 
-function Composer({ chat }: { chat: Chat }): VNode {
+function Composer({ chat, isAsking, isShown }: { chat: Chat; isAsking: boolean; isShown: boolean }): VNode {
+  const input = useRef<HTMLTextAreaElement>(null);
+  // Also once a question's card, which held the focus, has gone.
+  useEffect(() => void (isShown && !isAsking && input.current?.focus()), [isShown, isAsking, chat.isLoaded]);
   const [draft, setDraft] = useState('');
   const canSend = Boolean(draft.trim() && chat.isLoaded && !chat.stop && !chat.problem);
+  const rest = chat.tokens ? `The last run used ${plural(chat.tokens, 'token')}.` : 'Shift+Enter starts a new line.';
   const submit = (event: Event): void => {
     event.preventDefault();
     if (!canSend) return;
@@ -62,8 +69,9 @@ function Composer({ chat }: { chat: Chat }): VNode {
   return (
     <form class="composer" onSubmit={submit}>
       <textarea
+        ref={input}
         aria-label="Message"
-        placeholder="Write a message. Shift+Enter starts a new line."
+        placeholder="Write a message"
         rows={1}
         value={draft}
         onInput={(event) => setDraft(event.currentTarget.value)}
@@ -79,9 +87,7 @@ function Composer({ chat }: { chat: Chat }): VNode {
         </button>
       )}
       <p class="meta muted">
-        <span role="status">
-          {chat.stop ? 'Working…' : chat.tokens ? `The last run used ${plural(chat.tokens, 'token')}.` : ''}
-        </span>
+        <span role="status">{isAsking ? 'Waiting for your answer.' : chat.stop ? 'Working…' : rest}</span>
         <button
           type="button"
           class="quiet"
@@ -95,20 +101,29 @@ function Composer({ chat }: { chat: Chat }): VNode {
   );
 }
 
-export function ChatView({ status, refreshStatus }: ViewProps): VNode {
+export function ChatView({ status, isShown, refreshStatus }: ViewProps): VNode {
   const chat = useChat(status.revision, refreshStatus);
   const questions = status.pending.filter(({ id }) => chat.asked.includes(id));
+  const isAsking = questions.length > 0;
   const log = useRef<HTMLDivElement>(null);
   const follows = useRef(true);
-  useLayoutEffect(() => {
-    if (follows.current) log.current?.scrollTo(0, log.current.scrollHeight);
-  }, [chat.items, chat.error, questions.length]);
+  const lastTop = useRef(0);
+  // Sizes are watched, since a chart is drawn after its item, and the box for a message grows.
+  useEffect(() => {
+    const element = log.current as HTMLDivElement;
+    const sizes = new ResizeObserver(() => follows.current && element.scrollTo(0, element.scrollHeight));
+    for (const watched of [element, ...element.children]) sizes.observe(watched);
+    return () => sizes.disconnect();
+  }, []);
   const onScroll = ({
     currentTarget: { scrollHeight, scrollTop, clientHeight },
   }: {
     currentTarget: HTMLElement;
   }): void => {
-    follows.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
+    // Only a move up ends the following: the end may have moved away since the log last scrolled to it.
+    follows.current =
+      scrollHeight - scrollTop - clientHeight < FOLLOW_PX || (follows.current && scrollTop >= lastTop.current);
+    lastTop.current = scrollTop;
   };
   const onAnswered = (): void => {
     refreshStatus();
@@ -122,7 +137,7 @@ export function ChatView({ status, refreshStatus }: ViewProps): VNode {
             <p class="empty">Ask {status.agent} something. Its calls, charts and questions appear here.</p>
           )}
           {chat.items.map((item, index) => (
-            <Item key={index} item={item} isWorking={Boolean(chat.stop)} />
+            <Item key={index} item={item} openWord={isAsking ? 'Waiting' : chat.stop ? 'Running' : 'Unfinished'} />
           ))}
           {questions.map((request) => (
             <AskCard key={request.id} request={request} onAnswered={onAnswered} />
@@ -133,7 +148,7 @@ export function ChatView({ status, refreshStatus }: ViewProps): VNode {
               {chat.error}
             </p>
           )}
-          {chat.canResume && questions.length === 0 && (
+          {chat.canResume && !isAsking && (
             <div class="actions">
               <button type="button" onClick={() => chat.send()}>
                 Resume
@@ -142,7 +157,7 @@ export function ChatView({ status, refreshStatus }: ViewProps): VNode {
           )}
         </div>
       </div>
-      <Composer chat={chat} />
+      <Composer chat={chat} isAsking={isAsking} isShown={isShown} />
     </div>
   );
 }

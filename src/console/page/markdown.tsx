@@ -11,6 +11,13 @@ const WRAPPERS: Record<string, string> = {
   list_item: 'li',
 };
 
+/** Only an entity itself is given to the parser, so no markup is. */
+const withoutEntities = (text: string): string =>
+  text.replace(
+    /&#?\w+;/g,
+    (entity) => new DOMParser().parseFromString(`<p>${entity}`, 'text/html').body.textContent ?? entity,
+  );
+
 const all = (tokens: Token[] = []): ComponentChild[] => tokens.map((token) => draw(token as MarkedToken));
 
 const row = (cells: Tokens.TableCell[], tag: 'th' | 'td'): VNode => (
@@ -20,7 +27,11 @@ const row = (cells: Tokens.TableCell[], tag: 'th' | 'td'): VNode => (
 function draw(token: MarkedToken): ComponentChild {
   const wrapper = WRAPPERS[token.type];
   if (wrapper && 'tokens' in token)
-    return h(wrapper, {}, token.type === 'list_item' && token.task && (token.checked ? '☑ ' : '☐ '), all(token.tokens));
+    return h(
+      wrapper,
+      token.type === 'list_item' && token.task ? { class: token.checked ? 'task done' : 'task' } : {},
+      all(token.tokens),
+    );
   switch (token.type) {
     case 'space':
     case 'def':
@@ -29,7 +40,7 @@ function draw(token: MarkedToken): ComponentChild {
     case 'hr':
       return h(token.type, {});
     case 'text':
-      return token.tokens ? all(token.tokens) : token.text;
+      return token.tokens ? all(token.tokens) : withoutEntities(token.text);
     case 'escape':
       return token.text;
     case 'codespan':

@@ -10,6 +10,9 @@ import { api } from './api.js';
 
 const MAX_SHOWN_CHARS = 50_000;
 
+/** The last line of a result that is one page of a longer one. */
+const READ_ON = /\n\[(\d+) more characters\. [^\n]*("_continue": "[\w.]+")[^\n]*\]$/;
+
 const formatDuration = (ms: number): string =>
   ms < 1000 ? `${Math.max(1, Math.round(ms))} ms` : `${(ms / 1000).toFixed(1)} s`;
 
@@ -67,12 +70,15 @@ interface ResultProps {
   name: string;
   reply: CallReply;
   requests: SentRequest[];
+  /** Calls the tool again, with the JSON of these arguments. */
+  onCall(args: string): void;
 }
 
-export function ResultView({ reply: { result, durationMs, tokens }, name, requests }: ResultProps): VNode {
+export function ResultView({ reply: { result, durationMs, tokens }, name, requests, onCall }: ResultProps): VNode {
   const element = useRef<HTMLDivElement>(null);
   // Under a long form, the result would otherwise come unseen.
   useEffect(() => void element.current?.scrollIntoView({ block: 'nearest' }), [result]);
+  const [, charsLeft, handle] = READ_ON.exec(result.content) ?? [];
   const sent = <RequestList requests={requests} />;
   return (
     <div ref={element} class={result.visual || requests.length > 0 ? 'result paired' : 'result'}>
@@ -87,6 +93,15 @@ export function ResultView({ reply: { result, durationMs, tokens }, name, reques
               </span>
             </p>
             <pre class="content">{result.content}</pre>
+            {handle && (
+              <p class="meta">
+                <span class="tag warn">Cut</span>
+                <span class="muted">{plural(Number(charsLeft), 'more character')}</span>
+                <button type="button" onClick={() => onCall(`{${handle}}`)}>
+                  Next page
+                </button>
+              </p>
+            )}
             <JsonDetails title="Data, for programs and later calls" value={result.data} />
             <JsonDetails title="Metadata" value={result.metadata} />
           </div>

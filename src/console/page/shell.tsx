@@ -107,7 +107,7 @@ export function Shell(): VNode | null {
   if (error instanceof SignedOut) return <SignIn problem={error.message} onToken={refresh} />;
   const trouble = error && (
     <p class="notice bad banner" role="alert">
-      The server does not answer: {error.message} Trying again…
+      {error.message} Trying again…
     </p>
   );
   if (!status) return trouble ?? null;
@@ -139,7 +139,12 @@ export function Shell(): VNode | null {
       )}
       {VIEWS.filter((view) => view === current || (view.persists && details.has(view.id))).map(({ id, Component }) => (
         <main key={id} class="view" hidden={id !== current?.id}>
-          <Component status={status} detail={details.get(id) ?? ''} refreshStatus={refresh} />
+          <Component
+            status={status}
+            detail={details.get(id) ?? ''}
+            isShown={id === current?.id}
+            refreshStatus={refresh}
+          />
         </main>
       ))}
     </div>

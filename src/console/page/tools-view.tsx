@@ -21,13 +21,20 @@ function Sidebar({ list, selected }: { list: ToolList; selected: string | undefi
   const search = useRef<HTMLInputElement>(null);
   useEffect(() => {
     const focusOnSlash = (event: KeyboardEvent): void => {
-      if (event.key !== '/' || (event.target as Element).matches('input, textarea, select')) return;
+      if (
+        event.key !== '/' ||
+        !search.current?.checkVisibility() ||
+        (event.target as Element).matches('input, textarea, select')
+      )
+        return;
       event.preventDefault();
-      search.current?.select();
+      search.current.select();
     };
     addEventListener('keydown', focusOnSlash);
     return () => removeEventListener('keydown', focusOnSlash);
   }, []);
+  const current = useRef<HTMLAnchorElement>(null);
+  useEffect(() => void current.current?.scrollIntoView({ block: 'nearest' }), [selected]);
   const words = query.toLowerCase().split(/\s+/);
   const matches = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));
   const tools = list.tools.filter(({ name, description }) => matches(`${name} ${description}`));
@@ -59,7 +66,12 @@ function Sidebar({ list, selected }: { list: ToolList; selected: string | undefi
         {tools.map(({ name, description, tokens: cost, isListed }) => (
           <li key={name}>
             {/* One stop for the Tab key, however many tools there are. */}
-            <a href={`#/tools/${name}`} aria-current={name === selected} tabIndex={name === selected ? 0 : -1}>
+            <a
+              ref={name === selected ? current : undefined}
+              href={`#/tools/${name}`}
+              aria-current={name === selected}
+              tabIndex={name === selected ? 0 : -1}
+            >
               <code>{name}</code>
               <small>
                 {isListed ? '' : 'on demand · '}
@@ -97,7 +109,11 @@ export function ToolsView({ status, detail, refreshStatus }: ViewProps): VNode |
         {tool ? (
           <Workbench tool={tool} bench={benchOf(tool.name)} pending={status.pending} />
         ) : (
-          <p class="empty">There is no such tool now. Choose one from the list.</p>
+          <p class="empty">
+            {list.tools.length > 0
+              ? 'There is no such tool now. Choose one from the list.'
+              : 'No tool has loaded. Add one to the config, and it appears here.'}
+          </p>
         )}
       </div>
     </div>

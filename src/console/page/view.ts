@@ -5,6 +5,8 @@ export interface ViewProps {
   status: Status;
   /** What follows the view's own part of the address: `x` in `#/tools/x`. */
   detail: string;
+  /** False while it stays mounted behind another view. */
+  isShown: boolean;
   refreshStatus(): void;
 }
 

@@ -76,7 +76,7 @@ export function Workbench({ tool, bench, pending }: { tool: ToolEntry; bench: Be
       <p class="muted description">{tool.description || 'No description: a model has only the name to go by.'}</p>
       <ArgumentForm tool={tool} bench={bench} />
       {asking.map((request) => (
-        <AskCard key={request.id} request={request} onAnswered={bench.refreshPending} />
+        <AskCard key={request.id} request={request} onAnswered={bench.refreshPending} comesIntoView />
       ))}
       {run?.cancel && asking.length === 0 && (
         <p class="running" role="status">
@@ -88,7 +88,7 @@ export function Workbench({ tool, bench, pending }: { tool: ToolEntry; bench: Be
           {run.problem}
         </p>
       )}
-      {run?.reply && <ResultView reply={run.reply} name={tool.name} requests={run.requests} />}
+      {run?.reply && <ResultView reply={run.reply} name={tool.name} requests={run.requests} onCall={bench.start} />}
       {run && !run.reply && <RequestList requests={run.requests} />}
       <JsonDetails
         title="The definition that a model is sent"
