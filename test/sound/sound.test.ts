@@ -163,6 +163,9 @@ describe.skipIf(lacks('ffmpeg', 'espeak-ng'))('tts', () => {
     const [normal, slow] = [listen(await say({ text })), listen(await say({ text, speed: 0.5, format: 'mp3' }))];
     expect(normal.peak(0, 2)).toBeGreaterThan(0.2);
     expect(slow.secs / normal.secs).toBeGreaterThan(1.6);
+    expect(listen(await say({ text: '# A **bold** `word`' })).secs).toBe(
+      listen(await say({ text: 'A bold word' })).secs,
+    );
     for (const [voice, words] of Object.entries({ ru: 'Привет, как дела?', cmn: '你好世界' }))
       expect(listen(await say({ text: words })).secs).toBe(listen(await say({ text: words, voice })).secs);
     for (const args of [{ text: ' ... ' }, { text, voice: '../x' }, { text, voice: 'zzqq' }])

@@ -34,6 +34,9 @@ interface Speaker {
   speak(piece: Piece): Promise<void>;
 }
 
+/** Models write Markdown, whose marks would be read out by name. */
+const MARKS = /^(?:#{1,6}| *[*>]) +|\*\*|`/gm;
+
 const ESPEAK_WORDS_A_MINUTE = 175;
 
 async function speakLocally(
@@ -43,6 +46,7 @@ async function speakLocally(
 ): Promise<void> {
   // Both would read control characters and [[...]] as commands, and older Pipers keep only the last line.
   const input = text
+    .replace(MARKS, '')
     .replace(/[.!?…]?\n\s*\n/g, (end) => `${end.trim() || '.'} `)
     .replace(/\p{Cc}/gu, ' ')
     .replace(/\[(?=\[)/g, '[ ');
@@ -50,8 +54,10 @@ async function speakLocally(
   if (exitCode !== 0)
     throw new ToolError(
       'command_failed',
-      `${name} failed: ${clip(stderr.text.trim().split('\n').at(-1) ?? '', 300)}`,
-      'Check the voice.',
+      `${name} failed: ${clip(stderr.text.trim().split('\n').at(-1) ?? '', 300).replace(/\.?$/, '.')}`,
+      name === 'piper'
+        ? 'Check the voice file and the speaker.'
+        : 'A voice is a language from `espeak-ng --voices`, such as en-us.',
     );
 }
 
