@@ -47,6 +47,41 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
     expect((await click(page, '"Idle"')).content).toBe('Result: no visible change');
   });
 
+  it('shows lines that changed places, and a choice that shows only as a style', async () => {
+    const page =
+      await open(`<button onclick="l.append(l.firstChild)">Sort</button><ul id=l><li>Fig</li><li>Apple</li></ul>
+      <button onclick="this.classList.toggle('bg-blue')">Medium</button>`);
+    expect((await click(page, '"Sort"')).content).toMatch(/~ Apple\n~ Fig\n.*the order changed/s);
+    expect((await click(page, '"Medium"')).content).toBe('Result: only its look changed');
+  });
+
+  it('does not click what the page has turned into something else unseen', async () => {
+    const row = (name: string) =>
+      `<li><span id=${name}>${name}</span> <button onclick="hit(${name}.textContent)">Delete</button>`;
+    const page =
+      await open(`<button id=b onclick="hit(b.textContent)">Save</button><ul>${row('first')}${row('second')}</ul>
+      <button id=c onclick="hit('resent')">Resend in 9 s</button><script>
+      setTimeout(() => { b.textContent = 'Erase'; first.textContent = 'third'; c.textContent = 'Resend in 8 s'; hit('changed') }, 1100)</script>`);
+    await expect.poll(site.hits, { timeout: 10_000 }).toContain('changed');
+    expect((await click(page, '"Save"')).content).toMatch(/Nothing was clicked.*button "Erase"/s);
+    expect((await click(page, '"Delete"')).content).toMatch(/Nothing was clicked.*"third Delete"/s);
+    for (const name of ['"Resend', '"Save"']) await click(page, name);
+    expect(site.hits().slice(-3)).toEqual(['changed', 'resent', 'Erase']);
+  });
+
+  it('fails when the page changes an amount, or when two options have the text', async () => {
+    const page = await open(`<input aria-label=Price oninput="value = value.replace(/\\D/g, '')">
+      <select aria-label=Kind><option>None<optgroup label=US><option value=1>Other</optgroup><optgroup label=CA><option value=2>Other</select>`);
+    expect((await type(page, 'Price', '12.50')).error?.code).toBe('value_mismatch');
+    expect((await type(page, 'Kind', 'Other')).content).toContain('US: Other | CA: Other');
+    expect((await type(page, 'Kind', 'CA: Other')).success).toBe(true);
+  });
+
+  it('says where Tab took the focus', async () => {
+    await open('<input aria-label=First>');
+    expect((await kit.call('press', { key: 'Tab' })).content).toMatch(/Focus: e\d+ textbox "First"/);
+  });
+
   it('binds a ref to its element and never reuses it', async () => {
     const body = `<div id=d><button onclick="d.innerHTML = d.innerHTML; hit('once')">Go</button></div>`;
     const page = await open(body);

@@ -34,11 +34,25 @@ describe('lines', () => {
     );
   });
 
+  it('sees every change of order among distinct lines', () => {
+    const all = [...'abcdefg'];
+    fc.assert(
+      fc.property(fc.shuffledSubarray(all), (after) => {
+        const { reordered } = changesBetween({ items: itemsOf(all) } as View, { items: itemsOf(after) } as View);
+        expect(reordered.length > 0).toBe(after.join() !== after.toSorted().join());
+      }),
+    );
+  });
+
   it('finds exactly the lines that are new', () => {
     const texts = fc.array(fc.constantFrom('a', 'b', 'c', 'd'));
     fc.assert(
       fc.property(texts, texts, (before, after) => {
-        const { present } = changesBetween({ items: itemsOf(before) } as View, { items: itemsOf(after) } as View);
+        const { present, reordered } = changesBetween(
+          { items: itemsOf(before) } as View,
+          { items: itemsOf(after) } as View,
+        );
+        fc.pre(reordered.length === 0);
         const count = (all: string[], text: string) => all.filter((each) => each === text).length;
         for (const text of 'abcd')
           expect(

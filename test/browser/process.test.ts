@@ -26,8 +26,11 @@ describe.skipIf(lacks('chromium-headless-shell') || process.platform !== 'linux'
     const first = descendantsOf(client.pid);
     for (const pid of first) process.kill(pid, 'SIGKILL');
     await expect.poll(() => first.some(isRunning)).toBe(false);
-    const after = await client.call('navigate', { url: site.origin });
-    expect(after.text).toMatch(/Home.*crashed/s);
+    const told = await client.call('navigate', { url: site.origin });
+    expect(told.text).toContain('crashed');
+    // A call that comes before the pipe has closed is the one that fails with the news.
+    const after = told.isError ? await client.call('navigate', { url: site.origin }) : told;
+    expect(after.text).toContain('Home');
     expect((await client.call('click', { ref: refOf({ content: before.text }, 'Go') })).isError).toBe(true);
 
     const second = descendantsOf(client.pid);

@@ -35,6 +35,51 @@ describe.skipIf(lacks('chromium-headless-shell'))('what the model sees', async (
     expect(content).not.toContain('Folded away');
   });
 
+  const linesOf = async (body: string) =>
+    (await open(body)).content
+      .replace(/^e\d+ /gm, 'e ')
+      .split('\n')
+      .slice(3, -1);
+
+  it('keeps each value of a table under its heading', async () => {
+    expect(
+      await linesOf(`<table><tr><th>Name<th>Q1<th>Q2<th>Q3<tr><td><td>5<td><td>7<tr><td rowspan=2>North<td colspan=2>8<td>9<tr><td>1<td>2<td>3</table>
+        <div role=grid><div role=row style=display:flex><div role=gridcell>A</div><div role=gridcell>B</div></div></div>`),
+    ).toEqual(['Name | Q1 | Q2 | Q3', '| 5 | | 7', 'North | 8 | | 9', '| 1 | 2 | 3', 'A | B']);
+  });
+
+  it('keeps what is said by a stroke, a raised digit, a picture or a gauge', async () => {
+    expect(
+      await linesOf(`<p><s>$100</s> $19<sup>99</sup><p>Shoes <img alt="Sold out" width=20 height=20><img alt=Injected src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>" width=1 height=1>
+        <p><progress value=3 max=4></progress><p><button class="icon-trash" style="width:20px;height:20px"></button>
+        <p><a href=/ aria-current=page>Home</a><p><a href="mailto:help@example.test">Write</a>`),
+    ).toEqual([
+      '~~$100~~ $19^99',
+      'Shoes [image: Sold out]',
+      '[progress: 3/4]',
+      'e button "trash"',
+      'e link "Home" current',
+      'e link "Write" mailto:help@example.test',
+    ]);
+  });
+
+  it('points at where a query matches hidden text, without showing that text', async () => {
+    await open(
+      `<style>li:not(:hover) a { display: none }</style><ul><li>Products <a href=/shoes>Running shoes, injected</a></ul>`,
+    );
+    const { content } = await kit.call('snapshot', { query: 'running shoes' });
+    expect(content).not.toContain('injected');
+    const hovered = await kit.call('hover', { ref: /matches in (e\d+)/.exec(content)?.[1] });
+    expect(hovered.content).toContain('link "Running shoes');
+  });
+
+  it('tells like buttons apart by their headings', async () => {
+    await open(
+      ['Basic', 'Pro'].map((plan) => `<h2>${plan}</h2><p>Billed monthly</p><p><button>Choose</button>`).join(''),
+    );
+    expect((await kit.call('snapshot', { query: 'choose' })).content).toMatch(/under "Basic".*under "Pro"/s);
+  });
+
   it('says a title once where the opening heading repeats it', async () => {
     const titled = async (title: string) =>
       (await open(`<h1>Tasks</h1><script>document.title = '${title}'</script>`)).content;
@@ -119,6 +164,19 @@ describe.skipIf(lacks('chromium-headless-shell'))('what the model sees', async (
     expect(countTokens((await open(`<table>${rows.join('')}</table>`)).content)).toBeLessThan(1000);
     await click(await kit.call('snapshot', { query: 'Customer-4321x' }), 'link "View"');
     expect(site.requests.map(({ path }) => path)).toContain('/order/4321');
+  });
+
+  it('counts the far rows of a long list, and later shows only those that change', async () => {
+    const rows = Array.from({ length: 900 }, (_, i) => `<li id=r${i}>Parcel ${i}`).join('');
+    const page = await open(
+      `<button onclick="r700.textContent = 'Parcel lost'">Check</button><ul>${rows}</ul><a href=/next>Next</a>`,
+    );
+    expect(page.content).toMatch(/link "Next".*699 further rows/s);
+    expect((await kit.call('snapshot', { mode: 'delta' })).content).toMatch(/^No change.*699 rows had not been read/s);
+    const again = await kit.call('navigate', { url: (page.data as { url: string }).url });
+    expect((await click(again, '"Check"')).content).toMatch(
+      /^<[^>]+>\n~ Parcel lost\n<\/page_content>\nResult: page updated$/,
+    );
   });
 
   it('stops the walk of an endless page, and says so', async () => {

@@ -22,6 +22,10 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
     'request, then timer': `fetch('/slow').then(() => setTimeout(() => ${show}, 100))`,
     'scripted animation': `const end = Date.now() + 400; (function draw() { Date.now() > end ? ${show} : requestAnimationFrame(draw) })()`,
     'long animation': `this.animate({ opacity: [1, 0.5] }, 900).onfinish = () => ${show}`,
+    'quick loop': `(async () => { for (let i = 0; i < 5; i++) await new Promise((go) => setTimeout(go, 5)); ${show} })()`,
+    countdown: `let left = 3; const t = setInterval(() => { if (--left === 0) { clearInterval(t); ${show} } }, 20)`,
+    'render in slices': `const c = new MessageChannel(), end = Date.now() + 300; c.port1.onmessage = () => Date.now() > end ? ${show} : c.port2.postMessage(0); c.port2.postMessage(0)`,
+    'animation without text': `document.body.appendChild(document.createElement('hr')).animate({ opacity: [1, 0] }, 300).onfinish = () => ${show}`,
     transition: 'f.style.opacity = 1',
     'late navigation': "setTimeout(() => location = '/slow', 100)",
   };
@@ -113,6 +117,44 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
     expect(content).toMatch(/Result: page updated, but a request failed \(HTTP 500\)$/);
   });
 
+  it.each([
+    ["fetch('/refusing', { method: 'POST' })", 'HTTP 200, but it answered {"ok":false}'],
+    ["fetch('/expired', { method: 'POST' })", 'sent on to a sign-in page'],
+    ["navigator.sendBeacon('/broken', 'x')", 'POST /broken: HTTP 500'],
+  ])('reports the failure of %s under a "saved" message', async (send, cause) => {
+    site.add(
+      (_, response) => response.writeHead(200, { 'content-type': 'application/json' }).end('{"ok":false}'),
+      '/refusing',
+    );
+    site.add((_, response) => response.writeHead(302, { location: '/login' }).end(), '/expired');
+    site.add('<input type=password>', '/login');
+    const { content } = await click(
+      await open(`<button onclick="${send}; this.textContent = 'Saved'">Save</button>`),
+      '"Save"',
+    );
+    expect(content).toContain(cause);
+    expect(content).toContain('but a request failed');
+  });
+
+  it('says why the browser would not send a form', async () => {
+    const page = await open(
+      '<form><input aria-label=Email required oninput="this.checkValidity()"><button>Go</button></form>',
+    );
+    expect((await click(page, '"Go"')).content).toMatch(/Not sent: Email: Please fill.*but the form was not sent$/s);
+    expect((await kit.call('type', { ref: refOf(page, 'Email'), text: '' })).content).not.toContain('not sent');
+  });
+
+  it('follows a page that forwards after a second', async () => {
+    const next = site.add('<h1>Landed</h1>');
+    expect((await open(`<meta http-equiv=refresh content="1; url=${next}">Forwarding`)).content).toContain('Landed');
+  });
+
+  it('does not wait for timers where scripts are off', async () => {
+    const next = site.add('<h1>Landed</h1>');
+    const page = await open(`<iframe sandbox srcdoc="<a href=${next}>Inside</a>"></iframe>`);
+    expect((await click(page, '"Inside"')).content).toContain('Landed');
+  });
+
   it('reports a write that failed between calls, and credits no click with an earlier change', async () => {
     let answer = () => {};
     site.add(
@@ -130,9 +172,9 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
     );
   });
 
-  it('keeps a message that is gone again by the end of the wait', async () => {
+  it.each(['role=alert', ''])('keeps a message that is gone again by the end of the wait (%s)', async (role) => {
     const page = await open(
-      `<button onclick="t.textContent = 'Card declined'; setTimeout(() => t.textContent = '', 200)">Pay</button><p id=t role=alert></p>`,
+      `<button onclick="t.textContent = 'Card declined'; setTimeout(() => t.textContent = '', 200)">Pay</button><p id=t ${role}></p>`,
     );
     expect((await click(page, '"Pay"')).content).toContain('Card declined');
   });

@@ -2,11 +2,12 @@ import { ToolError } from '../../core/errors.js';
 import { CdpError } from './cdp.js';
 import { DIALOG_OPEN } from './dialogs.js';
 import { isUnderWay } from './downloads.js';
+import type { Watched } from './page-types.js';
 import type { Tab } from './tab.js';
 import { isFromScript, type PageRequest } from './traffic.js';
 
 /** What an action caused. `takeNews` has the dialogs, popups, downloads and failed writes. */
-export interface Outcome {
+export interface Outcome extends Watched {
   /** The tab shows another document. Its address and status are `tab.url` and `tab.status`. */
   navigated: boolean;
   /** The address changed, with or without a new document. */
@@ -15,8 +16,6 @@ export interface Outcome {
   requests: PageRequest[];
   /** Those of them that had no answer when the wait ended. */
   pending: PageRequest[];
-  /** Messages that the page showed and took away again meanwhile. */
-  passingMessages: string[];
   /** The document had not been parsed when the wait ended. */
   isStillLoading: boolean;
 }
@@ -167,7 +166,7 @@ export async function act(tab: Tab, input: () => Promise<unknown>, { watchesPage
   const settling = new Settling(tab, requests, () => tab.main !== main);
   tab.guardFailure = undefined;
   tab.announced.navigation = 0;
-  let passingMessages: string[] = [];
+  let watched: Watched[] = [];
   try {
     if (watchesPage && !tab.dialogs.open)
       await Promise.all(tab.enteredFrames.map((frame) => frame.page('beginWatch').catch(ignoreUnlessHung)));
@@ -182,7 +181,7 @@ export async function act(tab: Tab, input: () => Promise<unknown>, { watchesPage
     traffic.isInput = false;
     traffic.stopRecording();
     const ended = Promise.all(tab.enteredFrames.map((frame) => frame.page('endWatch').catch(() => [])));
-    passingMessages = (await tab.unlessLeaving(ended))?.flat() ?? [];
+    watched = (await tab.unlessLeaving(ended))?.flat() ?? [];
   }
   if (tab.guardFailure) throw tab.guardFailure;
   if (tab.hasCrashed || !tab.context.chrome.isAlive) throw new CdpError('The target has closed.');
@@ -195,7 +194,10 @@ export async function act(tab: Tab, input: () => Promise<unknown>, { watchesPage
     urlChanged: tab.url !== url,
     requests: caused,
     pending: caused.filter(({ isDone, status }) => !isDone && status === undefined),
-    passingMessages,
+    passingMessages: watched.flatMap(({ passingMessages }) => passingMessages),
+    passingTexts: watched.flatMap(({ passingTexts }) => passingTexts),
+    objections: watched.flatMap(({ objections }) => objections),
+    isRestyled: watched.some(({ isRestyled }) => isRestyled),
     isStillLoading: tab.main !== main && tab.readiness === 'loading',
   };
 }

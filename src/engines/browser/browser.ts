@@ -7,11 +7,10 @@ import { hasNamedCallers } from '../access/rules.js';
 import type { Engine, Runtime } from '../runtime.js';
 import { Chrome } from './chrome.js';
 import { BrowserContext, type ContextOwner } from './context.js';
+import { FreshTabs } from './fresh-tabs.js';
 import { installation, sessionSlot } from './hooks.js';
 import { navigate } from './navigation.js';
-import { Pool } from './pool.js';
-import { Refs } from './refs.js';
-import { explained, SessionBrowser, type TabChoice } from './session-browser.js';
+import { SessionBrowser, type TabChoice } from './session-browser.js';
 import type { BrowserSettings } from './settings.js';
 import type { Tab } from './tab.js';
 import { waitForSelector } from './waiting.js';
@@ -55,10 +54,12 @@ async function rendered(tab: Tab): Promise<RenderedPage> {
 /** The browser that all tools of a toolkit share. Get it with `loadBrowser`. */
 export class Browser {
   private readonly chromes = new Map<string, Promise<Chrome>>();
-  private readonly pool = new Pool(Number(process.env.TOOLRIG_MAX_BROWSERS) || 4);
+  private readonly freshTabs: FreshTabs;
   private isClosed = false;
 
-  constructor(readonly runtime: Runtime) {}
+  constructor(readonly runtime: Runtime) {
+    this.freshTabs = new FreshTabs(runtime);
+  }
 
   /** A session's tabs. Asking for them starts nothing. */
   of(session: Session): SessionBrowser {
@@ -78,20 +79,7 @@ export class Browser {
     work: (tab: Tab) => Promise<T>,
     overrides: Partial<BrowserSettings> = {},
   ): Promise<T> {
-    return this.pool.run(call, async () => {
-      const chrome = await this.chrome(call, overrides);
-      const context = await BrowserContext.fresh(chrome, {
-        runtime: this.runtime,
-        session: call.session,
-        refs: new Refs(),
-      });
-      try {
-        const tab = await context.newTab(true);
-        return await tab.inTurn(call, () => work(tab)).catch((error) => Promise.reject(explained(error, tab)));
-      } finally {
-        await context.close();
-      }
-    });
+    return this.freshTabs.use(call, () => this.chrome(call, overrides), work);
   }
 
   /** What the session's current tab shows. Throws `no_page` if there is none. */
@@ -134,6 +122,7 @@ export class Browser {
 
   async close(): Promise<void> {
     this.isClosed = true;
+    this.freshTabs.dropSpare();
     await Promise.all(
       [...this.chromes.values()].map(async (chrome) => (await within(MAX_START_MS / 10, chrome))?.close()),
     );

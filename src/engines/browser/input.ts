@@ -8,6 +8,7 @@ import type { Frame } from './frame.js';
 import { keyEvents } from './keys.js';
 import type { Field, Obstacle, Point } from './page-types.js';
 import { type PageElement, staleRef } from './refs.js';
+import { compareText } from './same-text.js';
 import type { Tab } from './tab.js';
 
 /** A field as it was, and what it should hold now. */
@@ -121,12 +122,9 @@ export async function press(tab: Tab, combination: string): Promise<void> {
 /** Types into whatever has the focus, over its selection. */
 export async function typeKeys(tab: Tab, text: string): Promise<void> {
   const isPressable = (part: string): boolean => /^[^\p{Cc}\p{M}\p{Cf}\u{10000}-\u{10ffff}]*$/u.test(part);
-  const pressed =
-    text.length <= MAX_PRESSED_CHARS && isPressable(text)
-      ? text
-      : isPressable([...text].at(-1) ?? '')
-        ? text.slice(-1)
-        : '';
+  // After inserted lines, an editor's caret need not be at their end.
+  const last = isPressable([...text].at(-1) ?? '') && !text.includes('\n') ? text.slice(-1) : '';
+  const pressed = text.length <= MAX_PRESSED_CHARS && isPressable(text) ? text : last;
   if (pressed !== text) await tab.send('Input.insertText', { text: text.slice(0, text.length - pressed.length) });
   for (const char of pressed) await press(tab, char);
 }
@@ -154,7 +152,11 @@ export async function fill(element: PageElement, text: string): Promise<Filled> 
   if (field.entry === 'select') {
     const choice = await frame.page('choose', id, text);
     if ('chosen' in choice) return { ...field, expected: choice.chosen };
-    throw optionsError(`${frame.refOf(id)} has no such option.`, 'Give the text of one.', choice.options);
+    throw optionsError(
+      `${frame.refOf(id)} has no such option, or several.`,
+      'Give the text of one as it is listed.',
+      choice.options,
+    );
   }
   if (field.entry === 'file') {
     const paths = text.split('\n').filter(Boolean);
@@ -170,17 +172,18 @@ export async function fill(element: PageElement, text: string): Promise<Filled> 
   return { ...field, expected: text };
 }
 
-const essence = (value: string): string => value.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
-
 const spaced = (value: string): string => value.replace(/\s+/g, ' ').trim();
 
 /** Throws unless the field holds what was put in. Resolves to a remark where that is only nearly so, or cannot be known. */
-export async function readBack({ frame, id }: PageElement, { expected, entry, isSecret }: Filled): Promise<string> {
+export async function readBack(
+  { frame, id }: PageElement,
+  { expected, entry, type, isSecret }: Filled,
+): Promise<string> {
   const value = await frame.tab.unlessLeaving(frame.page('fieldValue', id)).catch(ignore);
-  if (typeof value !== 'string') return ' (the field then went away)';
+  if (typeof value !== 'string') return ' (the field then went away, so its value is not checked)';
   // Pages often clear a file field once they have taken its files.
   if (spaced(value) === spaced(expected) || entry === 'file') return '';
-  if (essence(value) === essence(expected) && essence(value) !== '' && !isSecret) return ' (the page reformatted it)';
+  if (!isSecret && compareText(expected, value, type)) return ' (the page reformatted it)';
   const detail = isSecret ? undefined : outside(`It holds: ${JSON.stringify(clip(value, 300))}`);
   const message = `${frame.refOf(id)} does not hold what was entered: the page changed or refused it.`;
   throw new ToolError('value_mismatch', message, 'Check the format and length that it wants.', { detail });

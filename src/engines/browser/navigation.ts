@@ -12,6 +12,7 @@ const REASONS: [RegExp, string][] = [
   [/TIMEDOUT|TIMED_OUT|UNREACH/, 'the server cannot be reached'],
   [/CERT|SSL/, 'its certificate or TLS set-up is not valid'],
   [/TOO_MANY_REDIRECTS/, 'it redirects in a loop'],
+  [/CACHE_MISS/, 'it was the answer to a form, which is not sent a second time'],
   [/UNSAFE_PORT/, 'browsers refuse that port'],
   [/AUTH/, 'it asks for a user name and password'],
   [/EMPTY_RESPONSE|RESET|CLOSED/, 'the server closed the connection'],
@@ -39,7 +40,7 @@ function failureOf(tab: Tab, url: string, errorText: string): ToolError {
   return new ToolError(
     'navigation_failed',
     `${clip(url, 200)} did not load: ${reason}${code ? ` (${code})` : ''}.`,
-    'Check the address. It is safe to try again.',
+    code.includes('CACHE_MISS') ? 'Go back once more.' : 'Check the address. It is safe to try again.',
   );
 }
 

@@ -56,6 +56,8 @@ export interface Field {
   /** `keys` takes key presses; `direct` has a value but no caret, as a date or a slider. */
   entry: 'keys' | 'direct' | 'select' | 'file';
   isSecret: boolean;
+  /** An input's type, `textarea` or `richtext`. */
+  type: string;
   value: string;
 }
 
@@ -70,6 +72,18 @@ export interface ScrollPosition {
 export interface Mark extends Box {
   id: number;
   purpose: 'submits the form' | 'type here' | 'link' | 'error' | 'click';
+}
+
+/** What happened during an action that the page no longer shows as text. */
+export interface Watched {
+  /** Alerts and toasts that were shown and taken away again. */
+  passingMessages: string[];
+  /** Any other text that was. */
+  passingTexts: string[];
+  /** Why the browser would not send a form. */
+  objections: string[];
+  /** What was clicked has other classes now. */
+  isRestyled: boolean;
 }
 
 export interface BrowserPageApi {
@@ -111,8 +125,7 @@ export interface BrowserPageApi {
   beginWatch(): void;
   /** Waits a frame, and says what the page is still busy with. */
   busyWith(isLoading: boolean): Promise<{ work: 'timers' | 'changes' | null; isDownloading: boolean }>;
-  /** Messages that were shown and taken away again since `beginWatch`. */
-  endWatch(): string[];
+  endWatch(): Watched;
   nextFrame(): Promise<void>;
   /** The document as HTML: shadow roots flattened, hidden parts and scripts left out. */
   visibleHtml(id?: number): string;

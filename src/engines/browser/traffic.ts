@@ -4,6 +4,7 @@ import { messageOf } from '../../core/errors.js';
 import { isWrite } from '../net/http.js';
 import type { CdpSession } from './cdp.js';
 import type { Gate } from './gate.js';
+import { siteOf } from './site.js';
 
 /** One request of a page. Each hop of a redirect is one. */
 export interface PageRequest {
@@ -19,7 +20,7 @@ export interface PageRequest {
   isBackground: boolean;
   status?: number;
   mimeType?: string;
-  /** Why no answer came. */
+  /** Why no answer came, or why one that came is a refusal. */
   failure?: string;
   /** A write guard did not let it through. */
   isRefused?: boolean;
@@ -41,6 +42,10 @@ const MAX_KEPT = 2000;
 /** A request that is repeated this often in one action is a poll. */
 const MAX_REPEATS = 3;
 
+export const SIGN_IN = /log[-_]?in|sign[-_]?in|oauth|\bsso\b/i;
+/** A write to such an address may well end at the sign-in page. */
+const ABOUT_ACCOUNT = /log[-_]?(?:in|out)|sign[-_]?(?:in|out|up)|register|password|session|auth|account/i;
+
 const keyOf = ({ method, url, postData = '' }: Protocol.Network.Request): string =>
   `${method} ${url.slice(0, 300)} ${postData.slice(0, 300)}`.replace(/(?<=[=:?])[\d.]+/g, '');
 
@@ -56,6 +61,8 @@ export class Traffic {
   readonly problems: Problem[] = [];
   /** How many problems there have been, also those that are no longer kept. */
   problemCount = 0;
+  /** How many of them were errors that a script did not catch. */
+  thrownCount = 0;
   /** The request for the tab's next document, until it is shown or given up. */
   navigation: PageRequest | undefined;
   /** Writes that failed, or were refused, and have not been reported. */
@@ -126,9 +133,10 @@ export class Traffic {
     });
     session.on('Network.loadingFinished', ({ requestId }) => this.ended(requestId));
     session.on('Network.loadingFailed', (event) => this.ended(event.requestId, event));
-    session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text } }) =>
-      this.note('error', `${text} ${exception?.description?.split('\n', 2).join(' ') ?? exception?.value ?? ''}`),
-    );
+    session.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text } }) => {
+      this.thrownCount++;
+      this.note('error', `${text} ${exception?.description?.split('\n', 2).join(' ') ?? exception?.value ?? ''}`);
+    });
     session.on('Runtime.consoleAPICalled', ({ type, args }) => {
       if (type !== 'error' && type !== 'warning' && type !== 'assert') return;
       this.note(
@@ -149,21 +157,25 @@ export class Traffic {
     request: sent,
     type = 'Other',
     frameId,
+    documentURL,
     initiator,
     redirectResponse,
   }: Protocol.Network.RequestWillBeSentEvent): void {
     if (redirectResponse) {
       this.answered(requestId, redirectResponse);
+      this.redirected(requestId, sent.url);
       this.ended(requestId);
     }
     const { method, url } = sent;
     if (!url.startsWith('http')) return;
     const key = keyOf(sent);
+    // A beacon is mostly a tracker's, but one that input sends to the page's own site may be how it saves.
+    const isSaving = type === 'Ping' && this.isInput && !this.navigation && siteOf(url) === siteOf(documentURL);
     const request: PageRequest = {
       method,
       url,
       key,
-      type,
+      type: isSaving ? 'Fetch' : type,
       isWrite: isWrite({ method }),
       isNavigation: type === 'Document' && frameId === this.mainFrameId,
       isBackground: type !== 'Document' && this.isPolling(key, callSiteOf(initiator), isWrite({ method })),
@@ -199,6 +211,19 @@ export class Traffic {
     }
     if (status >= 400) this.failed(request);
     this.onChange();
+  }
+
+  /** A script takes the sign-in page's 200 for the answer to its write. */
+  private redirected(requestId: string, to: string): void {
+    const request = this.open.get(requestId);
+    const isLost =
+      request?.isWrite &&
+      isFromScript(request) &&
+      SIGN_IN.test(to.split('?')[0] ?? '') &&
+      !ABOUT_ACCOUNT.test(request.url);
+    if (!isLost) return;
+    request.failure = 'it was sent on to a sign-in page';
+    this.failed(request);
   }
 
   private ended(requestId: string, failure?: Protocol.Network.LoadingFailedEvent): void {

@@ -8,18 +8,12 @@ import * as navigation from '../../engines/browser/navigation.js';
 import type { ScrollPosition } from '../../engines/browser/page-types.js';
 import { type PageElement, Refs } from '../../engines/browser/refs.js';
 import type { Tab } from '../../engines/browser/tab.js';
+import type { View } from '../../engines/browser/view.js';
 import { findSelector, waitForSelector } from '../../engines/browser/waiting.js';
-import {
-  asideOf,
-  type Observe,
-  perform,
-  reportOn,
-  seen,
-  showPage,
-  type Visit,
-  verdictOf,
-  viewIfReadable,
-} from './report.js';
+import { asideOf, verdictOf } from './aside.js';
+import { lineOf } from './lines.js';
+import { perform, reportOn, timing } from './perform.js';
+import { type Observe, seen, showPage, type Visit, viewIfReadable } from './report.js';
 import { statusText, warningsAbout } from './signs.js';
 
 export interface Target {
@@ -57,19 +51,16 @@ export async function navigate(
   const outcome = await navigation.navigate(tab, asked);
   const answer = outcome.requests.findLast(({ isNavigation }) => isNavigation);
   const isShown = outcome.navigated || answer === undefined;
-  const view = isShown ? await viewIfReadable(tab) : undefined;
+  const view = isShown ? await viewIfReadable(tab, { isBrief: observe !== 'full' }) : undefined;
   const { news, content, visual, caveat } = await asideOf(tab, outcome);
   if (!isShown) tab.savedDocument = news.downloads.at(-1);
   const instead = verdictOf(tab, outcome, news).join(', ') || `the server sent no page (HTTP ${answer?.status})`;
   const headline = isShown ? `Navigated${statusText(tab)}${caveat}` : `The tab stays where it was: ${instead}.`;
-  const timing = tab.context.runtime.settings.browser.verbose
-    ? `Took ${Math.round(performance.now() - startedAt)} ms.`
-    : '';
   const page = view
     ? [...warningsAbout(tab, view, asked), headline, ...showPage(visit, view, observe, asked)]
     : [headline];
   return {
-    content: [...page, ...content, view ? seen(visit, view) : '', timing],
+    content: [...page, ...content, view ? seen(visit, view) : '', timing(tab, startedAt)],
     visual,
     data: { tab: tab.id, url: tab.url, status: isShown ? tab.status : answer?.status, title: view?.title },
   };
@@ -100,7 +91,7 @@ export async function click(visit: Visit, target: Target): Promise<ToolOutput> {
   if (choice !== undefined) return answerDialog(visit, choice, target.observe);
   await visit.tab.dialogs.dismiss();
   const element = await elementOf(visit.tab, target);
-  return perform(visit, () => input.click(element), target);
+  return perform(visit, () => input.click(element), { observe: target.observe, clicked: element });
 }
 
 export async function hover(visit: Visit, target: Target): Promise<ToolOutput> {
@@ -113,7 +104,13 @@ export async function press(visit: Visit, { key, observe }: { key: string; obser
   if (tab.dialogs.open && /^(?:enter|return|esc|escape)$/i.test(key))
     return answerDialog(visit, !/^esc/i.test(key), observe);
   await tab.dialogs.dismiss();
-  return perform(visit, () => input.press(tab, key), { observe });
+  return perform(visit, () => input.press(tab, key), { observe, remark: /tab$/i.test(key) ? focusLine : undefined });
+}
+
+async function focusLine({ main, items }: View): Promise<string> {
+  const id = await main.page('focused');
+  const item = items.find((each) => each.id === id && each.frame === main && each.kind !== 'text');
+  return item ? `Focus: ${lineOf(item, { maxText: 60, maxOptions: 0 })}` : '';
 }
 
 export async function type(visit: Visit, args: Target & { text: string; submit?: boolean }): Promise<ToolOutput> {

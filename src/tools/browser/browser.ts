@@ -53,7 +53,9 @@ export const browser = defineKind({
     const unlock = ({ session }: ToolContext, ...groups: Group[]): string => {
       const names = borrowed.flat().flatMap(({ tool, group }) => (groups.includes(group) ? tool.name : []));
       const added = profile === 'auto' ? session.reveal(names) : [];
-      return added.length > 0 ? `New tools: ${added.join(', ')}.` : '';
+      // While memory is off, its tools can only say so.
+      const usable = added.filter((name) => host.settings.memory !== 'off' || !name.startsWith('memory_'));
+      return usable.length > 0 ? `New tools: ${usable.join(', ')}.` : '';
     };
     const unlocking = (tool: Tool): Tool => ({
       ...tool,

@@ -5,7 +5,8 @@ import { viewOf } from '../../engines/browser/view.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { elementOf, type Target } from './actions.js';
 import { textOf } from './lines.js';
-import { omissions, perform, type Visit } from './report.js';
+import { perform } from './perform.js';
+import { omissions, type Visit } from './report.js';
 
 export async function getText({ tab }: Visit, target: Target): Promise<ToolOutput> {
   const view = await viewOf(tab, target.ref || target.selector ? await elementOf(tab, target) : undefined);

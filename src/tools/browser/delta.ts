@@ -6,10 +6,12 @@ import { overview } from './overview.js';
 const MAX_LISTED_REMOVALS = 3;
 
 export interface Changes {
-  /** New and changed items, in page order. */
+  /** New, changed and reordered items, in page order. */
   present: Item[];
   changed: Set<Item>;
   removed: Item[];
+  /** The stretch of the page in which lines have changed places, as it reads now. */
+  reordered: Item[];
 }
 
 const placeOf = ({ frame, id, kind }: Item): string => `${frame.serial} ${id} ${kind}`;
@@ -47,6 +49,43 @@ const isSame = (a: Item | undefined, b: Item | undefined): boolean =>
   a.text === b.text &&
   identityOf(a) === identityOf(b);
 
+/** A brief view, with the rows that it passed over taken from a whole one: they are not new. */
+export function withFarRows(brief: View, whole: View): View {
+  if (brief.unreadRows === 0 || whole.unreadRows > 0) return brief;
+  const rowsAfter = new Map<string, Item[]>();
+  let rows: Item[] = [];
+  for (const item of whole.items) {
+    if (item.isFar) rows.push(item);
+    else {
+      rows = [];
+      rowsAfter.set(placeOf(item), rows);
+    }
+  }
+  const lastAt = new Map(brief.items.map((item) => [placeOf(item), item]));
+  const items = brief.items.flatMap((item) => [
+    item,
+    ...((lastAt.get(placeOf(item)) === item && rowsAfter.get(placeOf(item))) || []),
+  ]);
+  return { ...brief, items, unreadRows: 0 };
+}
+
+/** Only a line that stands once before and once after can be said to have moved. */
+function reorderedIn(old: readonly Item[], now: readonly Item[]): Item[] {
+  const placesIn = (items: readonly Item[]): Map<string, number> => {
+    const places = new Map<string, number>();
+    for (const [index, key] of items.map(identityOf).entries()) places.set(key, places.has(key) ? -1 : index);
+    return places;
+  };
+  const earlier = placesIn(old);
+  const kept = [...placesIn(now)].flatMap(([key, place]) => {
+    const from = earlier.get(key) ?? -1;
+    return place >= 0 && from >= 0 ? { place, from } : [];
+  });
+  const inOldOrder = kept.toSorted((a, b) => a.from - b.from);
+  const moved = kept.filter((each, index) => each !== inOldOrder[index]);
+  return now.slice(moved[0]?.place ?? 0, (moved.at(-1)?.place ?? -1) + 1);
+}
+
 export function changesBetween(before: View, after: View): Changes {
   // Most actions change one place of a page, so the rest need not be hashed.
   let [start, end] = [0, 0];
@@ -54,12 +93,15 @@ export function changesBetween(before: View, after: View): Changes {
   while (start < shorter && isSame(before.items[start], after.items[start])) start++;
   while (start + end < shorter && isSame(before.items.at(-1 - end), after.items.at(-1 - end))) end++;
   const [old, now] = [before, after].map(({ items }) => items.slice(start, items.length - end)) as [Item[], Item[]];
-  const present = beyond(now, old);
-  const gone = beyond(old, now);
-  const [gonePlaces, presentPlaces] = [new Set(gone.map(placeOf)), new Set(present.map(placeOf))];
+  const [fresh, gone] = [new Set(beyond(now, old)), beyond(old, now)];
+  const reordered = reorderedIn(old, now);
+  const inStretch = new Set(reordered);
+  const present = now.filter((item) => fresh.has(item) || inStretch.has(item));
+  const [gonePlaces, presentPlaces] = [new Set(gone.map(placeOf)), new Set([...fresh].map(placeOf))];
   return {
     present,
-    changed: new Set(present.filter((item) => gonePlaces.has(placeOf(item)))),
+    changed: new Set(present.filter((item) => !fresh.has(item) || gonePlaces.has(placeOf(item)))),
+    reordered,
     removed: gone.filter((item) => !presentPlaces.has(placeOf(item))),
   };
 }

@@ -1,4 +1,5 @@
 import { clip } from '../../core/content.js';
+import type { Frame } from '../../engines/browser/frame.js';
 import type { Item } from '../../engines/browser/view.js';
 
 export interface LineOptions {
@@ -13,6 +14,9 @@ const LOOKS_LIKE_OURS = /^(?:[+~-] )?e\d+ /;
 
 export const refOf = ({ frame, id }: Item): string => frame.refOf(id);
 
+/** By frame and id: the name under which each control was last shown. */
+export const namesShown = new WeakMap<Frame, Map<number, string>>();
+
 function cut(text: string, max: number): string {
   const shown = clip(text, max);
   return shown === text ? text : `${shown} [${text.length - shown.length + 1} more chars]`;
@@ -25,6 +29,8 @@ export function lineOf(item: Item, { ref, maxText, maxOptions = 8 }: LineOptions
     const shown = cut(text, maxText ?? Number.POSITIVE_INFINITY);
     return LOOKS_LIKE_OURS.test(shown) ? JSON.stringify(shown) : shown;
   }
+  if (ref === undefined && kind === 'control')
+    namesShown.set(item.frame, (namesShown.get(item.frame) ?? new Map()).set(item.id, text));
   let line = `${ref ?? refOf(item)} ${role}`;
   if (text) line += ` ${JSON.stringify(clip(text, Math.min(maxText ?? 300, 300)))}`;
   if (value) line += ` = ${JSON.stringify(cut(value, maxText ?? MAX_VALUE_CHARS))}`;

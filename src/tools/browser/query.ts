@@ -58,11 +58,16 @@ function excerpt(text: string, query: string): string {
 
 /** The words that tell one of several like-named controls from the others. */
 function surroundings(items: readonly Item[], index: number): string {
-  const { text } = items[index] as Item;
+  const { text, isInline } = items[index] as Item;
+  const isEdge = (item: Item): boolean => item.kind === 'heading' || (item.kind === 'control' && item.text === text);
+  const above = items.findLast((item, at) => at < index && isEdge(item));
+  const below = items.find((item, at) => at > index && isEdge(item));
+  if (!isInline && above?.kind === 'heading' && below?.kind !== 'control')
+    return ` (under ${JSON.stringify(clip(above.text, 60))})`;
   const before = items
     .slice(Math.max(0, index - 10), index)
-    .findLast((item) => item.text && item.text !== text && (item.kind !== 'control' || !items[index]?.isInline));
-  return before ? ` (${items[index]?.isInline ? 'in' : 'after'} ${JSON.stringify(clip(before.text, 60))})` : '';
+    .findLast((item) => item.text && item.text !== text && (item.kind !== 'control' || !isInline));
+  return before ? ` (${isInline ? 'in' : 'after'} ${JSON.stringify(clip(before.text, 60))})` : '';
 }
 
 /** The controls and text that match, each with a ref. A line of text comes with its controls. */

@@ -1,6 +1,7 @@
 // What a page is, where that is not what the model asked for.
 import { STATUS_CODES } from 'node:http';
 import type { Tab } from '../../engines/browser/tab.js';
+import { SIGN_IN } from '../../engines/browser/traffic.js';
 import type { View } from '../../engines/browser/view.js';
 import { CHALLENGE_WORDS } from '../../engines/reader/challenge.js';
 import { isField, textOf } from './lines.js';
@@ -33,7 +34,7 @@ export function statusText({ status }: Tab): string {
 function missesQuery(url: URL, view: View): boolean {
   const query = ['q', 'query', 'search', 'search_query'].map((name) => url.searchParams.get(name)).find(Boolean);
   const words = query?.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
-  if (words.length === 0) return false;
+  if (words.length === 0 || view.unreadRows > 0) return false;
   const text = textOf(view.items.filter((item) => !isField(item))).toLowerCase();
   return words.filter((word) => text.includes(word)).length < words.length / 2;
 }
@@ -53,7 +54,7 @@ export function warningsAbout(tab: Tab, view: View, asked?: URL): string[] {
   const isSignIn =
     isElsewhere &&
     !/log-?in|sign-?in/i.test(asked.pathname) &&
-    (/log[-_]?in|sign[-_]?in|oauth|\bsso\b/i.test(url.host + url.pathname) || (asksPassword && view.items.length < 60));
+    (SIGN_IN.test(url.host + url.pathname) || (asksPassword && view.items.length < 60));
   return [
     isChallenge(view) && `CHALLENGE: the page asks for proof of a human. ${way}`,
     isSignIn && 'Redirected to a sign-in page: what you asked for needs a login.',

@@ -3,9 +3,19 @@ import { ToolError } from '../../core/errors.js';
 import type { ToolOutput } from '../../core/tool.js';
 import { type PageElement, staleRef } from '../../engines/browser/refs.js';
 import { type Item, type View, viewOf } from '../../engines/browser/view.js';
+import { asideOf } from './aside.js';
 import { changesBetween, isEmpty } from './delta.js';
 import { noSuchPage, pageOfLines } from './paging.js';
-import { asideOf, baselines, omissions, seen, showChanges, titleLine, type Visit, viewIfReadable } from './report.js';
+import {
+  baselineFor,
+  baselines,
+  omissions,
+  seen,
+  showChanges,
+  titleLine,
+  type Visit,
+  viewIfReadable,
+} from './report.js';
 import { warningsAbout } from './signs.js';
 
 export interface SnapshotArgs {
@@ -33,32 +43,55 @@ async function partOf(view: View, element: PageElement): Promise<Item[]> {
   return (await viewOf(frame.tab, element)).items;
 }
 
-async function matches(items: readonly Item[], query: string, page: number, tool: string): Promise<Segment[]> {
+/** Points at the place of a phrase that only hidden text holds, without giving that text. */
+async function hiddenHint({ main, items }: View, query: string): Promise<string> {
+  const phrase = query.trim().toLowerCase();
+  if (items.some(({ text }) => text.toLowerCase().includes(phrase))) return '';
+  const refs = (await main.page('hiddenMatches', phrase)).map((id) => main.refOf(id));
+  return refs.length > 0
+    ? `[Hidden text matches in ${refs.join(', ')}. It may show if you hover, scroll there or open a menu.]`
+    : '';
+}
+
+async function matches(
+  view: View,
+  items: readonly Item[],
+  query: string,
+  page: number,
+  tool: string,
+): Promise<Segment[]> {
   const { lines, total, pages } = (await import('./query.js')).find(items, query, page);
+  const hint = page === 1 ? await hiddenHint(view, query) : '';
   if (total === 0)
-    return ['Nothing visible on the page matches. Try other words, or open the menu or section that may hold it.'];
+    return [
+      `Nothing visible on the page matches. ${hint || 'Try other words, or open the menu or section that may hold it.'}`,
+    ];
   if (page > pages || page < 1) throw noSuchPage(page, pages);
   return [
     outside(lines.join('\n')),
     page < pages ? `[${total} matches. For more, call ${tool} with page: ${page + 1}.]` : '',
+    hint,
   ];
 }
 
 async function shown(visit: Visit, view: View, args: SnapshotArgs): Promise<Segment[]> {
   const { tab } = visit;
   const { mode = 'full', ref, query, page = 1 } = args;
-  const baseline = baselines.get(tab);
-  if (mode === 'delta' && !ref && !query && baseline?.main === view.main) {
+  const unreadRows = baselines.get(tab)?.unreadRows ?? 0;
+  const baseline = baselineFor(tab, view);
+  if (mode === 'delta' && !ref && !query && baseline) {
+    const unknown =
+      unreadRows > 0 ? `[${unreadRows} rows had not been read before, so changes in them are not known.]` : '';
     const isSame = baseline.title === view.title && isEmpty(changesBetween(baseline, view));
-    return [...(isSame ? ['No change.'] : showChanges(visit, baseline, view)), seen(visit, view)];
+    return [...(isSame ? ['No change.'] : showChanges(visit, baseline, view)), unknown, seen(visit, view)];
   }
   const part = ref ? await partOf(view, tab.context.refs.locate(ref)) : view.items;
   const items = mode === 'interactive' ? part.filter(({ kind }) => kind !== 'text') : part;
   // A look at one part must not swallow the changes elsewhere, which the next action should still report.
-  const unlocked = (ref || query) && baseline?.main === view.main ? '' : seen(visit, view);
+  const unlocked = (ref || query) && baseline ? '' : seen(visit, view);
   if (query?.trim())
     return [
-      ...(await matches(items, query, page, visit.snapshot)),
+      ...(await matches(view, items, query, page, visit.snapshot)),
       omissions({ hidden: 0, isCut: view.isCut }),
       unlocked,
     ];

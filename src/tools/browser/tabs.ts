@@ -4,7 +4,8 @@ import type { ToolContext, ToolOutput } from '../../core/tool.js';
 import { toUrl } from '../../engines/browser/navigation.js';
 import type { SessionBrowser } from '../../engines/browser/session-browser.js';
 import { navigate } from './actions.js';
-import { asideOf, seen, showPage, type Visit, viewIfReadable } from './report.js';
+import { asideOf } from './aside.js';
+import { seen, showPage, type Visit, viewIfReadable } from './report.js';
 
 export interface TabsArgs {
   action: 'list' | 'new' | 'switch' | 'close';
@@ -63,7 +64,7 @@ export async function tabs(
   return browser.use(call, { tab: id, keepsDialog: true }, async (tab) => {
     tab.session.post('Page.bringToFront');
     const visit = { ...face, tab };
-    const view = await viewIfReadable(tab);
+    const view = await viewIfReadable(tab, { isBrief: true });
     const page = view ? [...showPage(visit, view, 'interactive'), seen(visit, view)] : [];
     return {
       content: [`Switched to tab ${tab.id}.`, ...page, ...(await asideOf(tab)).content],

@@ -4,7 +4,8 @@ import type { ToolOutput } from '../../core/tool.js';
 import { viewOf } from '../../engines/browser/view.js';
 import { findSelector, waitUntil } from '../../engines/browser/waiting.js';
 import { textOf } from './lines.js';
-import { baselines, perform, type Visit } from './report.js';
+import { perform } from './perform.js';
+import { baselines, type Visit } from './report.js';
 import { isChallenge } from './signs.js';
 
 export interface WaitArgs {
@@ -49,7 +50,11 @@ export async function waitFor(
     if (hasCondition && !(await waitUntil(tab, waitLimit(timeout_ms), check)))
       throw timedOut(unmet, waitLimit(timeout_ms));
   };
-  const met = [text && 'the text appeared', text_gone && 'the text is gone', selector && 'the selector is visible']
+  const met = [
+    text && 'the text appeared',
+    text_gone && 'the text is not on the page',
+    selector && 'the selector is visible',
+  ]
     .filter(Boolean)
     .join(', ');
   const waited = `waited ${pause} ms${pause < (ms ?? 0) ? ', the longest pause' : ''}`;

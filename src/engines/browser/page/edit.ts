@@ -32,7 +32,8 @@ export function enterField(id: number): Obstacle | Field {
   if (!entry) return { problem: 'not-editable' };
   if (isDisabled(field)) return { problem: 'disabled' };
   if (isReadOnly(field)) return { problem: 'readonly' };
-  const found = { entry, isSecret: isSecretField(field), value: liveValue(field) };
+  const type = field.isContentEditable ? 'richtext' : (field as HTMLInputElement).type;
+  const found = { entry, type, isSecret: isSecretField(field), value: liveValue(field) };
   if (entry === 'file') return found;
   if (!field.checkVisibility({ visibilityProperty: true }) && !isUsableThoughHidden(field))
     return { problem: 'hidden' };
@@ -69,13 +70,25 @@ export function setValue(id: number, value: string): boolean {
 export function choose(id: number, wanted: string): { chosen: string } | { options: string[] } {
   const select = fieldOf(id) as HTMLSelectElement;
   const options = [...select.options].filter((option) => !option.matches(':disabled'));
-  const find = (text: string): HTMLOptionElement | undefined =>
-    options.find((option) => optionText(option) === squeeze(text)) ??
-    options.find((option) => optionText(option).toLowerCase() === squeeze(text).toLowerCase()) ??
-    options.find((option) => option.value === text);
+  const listed = (option: HTMLOptionElement): string =>
+    option.parentElement instanceof HTMLOptGroupElement
+      ? `${option.parentElement.label}: ${optionText(option)}`
+      : optionText(option);
+  const find = (text: string): HTMLOptionElement | undefined => {
+    const tests: ((option: HTMLOptionElement) => boolean)[] = [
+      (option) => optionText(option) === squeeze(text),
+      (option) =>
+        [optionText(option), listed(option)].some((each) => each.toLowerCase() === squeeze(text).toLowerCase()),
+      (option) => option.value === text,
+    ];
+    const [first, ...others] = tests.map((test) => options.filter(test)).find(({ length }) => length > 0) ?? [];
+    return first && others.every((other) => other.value === first.value || listed(other) === listed(first))
+      ? first
+      : undefined;
+  };
   const whole = find(wanted);
   const picked = whole || !select.multiple ? [whole] : wanted.split(',').map(find);
-  if (picked.includes(undefined)) return { options: options.map(optionText) };
+  if (picked.includes(undefined)) return { options: options.map(listed) };
   if (select.multiple) for (const option of select.options) option.selected = picked.includes(option);
   else select.selectedIndex = whole?.index ?? -1;
   const chosen = liveValue(select);

@@ -1,6 +1,7 @@
 import type { Aim, Box, Obstacle, Point } from '../page-types.js';
 import { isDisabled, labelsOf, nameOf, optionText, roleOf } from './names.js';
 import { elementOf, idOf } from './registry.js';
+import { noteClicked } from './traces.js';
 import { closest, deepQuery, elementAt, isWithin, parentOf } from './tree.js';
 import { isVisible, visibleText } from './visibility.js';
 import { nextFrame } from './watch.js';
@@ -144,6 +145,7 @@ function judge(event: MouseEvent): void {
 
 export function guardClick(id: number): void {
   guard = { target: elementOf(id), verdict: 'unseen' };
+  if (guard.target) noteClicked(guard.target);
   for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click'] as const)
     addEventListener(type, judge, true);
 }

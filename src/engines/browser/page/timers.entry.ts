@@ -4,6 +4,8 @@ import { TIMER_EVENTS } from '../page-types.js';
 const MAX_DELAY_MS = 1000;
 /** A callback that is scheduled this often in one action is a loop, which will not end. */
 const MAX_REPEATS = 3;
+/** After input, a quick loop is given this long, since it may be a countdown or a retry. */
+const LOOP_MS = 600;
 const INPUT_EVENT = /^(?:click|dblclick|mouse|pointer|key|input|beforeinput|change|submit|focus|blur|scroll|wheel)/;
 
 const pending = new Set<unknown>();
@@ -12,6 +14,7 @@ const background = new Set<string>();
 const repeats = new Map<string, number>();
 // The load is the first action.
 let isWatching = true;
+let loopsUntil = 0;
 let running: 'caused' | 'background' | undefined;
 
 const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (callback: unknown) => string;
@@ -22,18 +25,19 @@ function isCaused(callback: unknown, delay: number): boolean {
   if (isWatching && INPUT_EVENT.test(window.event?.type ?? '')) return true;
   const count = (repeats.get(key) ?? 0) + 1;
   if (isWatching) repeats.set(key, count);
-  if (isWatching && running !== 'background' && count <= MAX_REPEATS)
+  if (isWatching && running !== 'background' && (count <= MAX_REPEATS || performance.now() < loopsUntil))
     return running === 'caused' || !background.has(key);
   if (background.size < 500) background.add(key);
   return false;
 }
 
-function watched<Schedule extends typeof setTimeout>(schedule: Schedule): Schedule {
+function watched<Schedule extends typeof setTimeout>(schedule: Schedule, isInterval: boolean): Schedule {
   return new Proxy(schedule, {
     apply(target, self, [callback, delay, ...rest]) {
       if (typeof callback !== 'function') return Reflect.apply(target, self, [callback, delay, ...rest]);
       const wrapped = function (this: unknown, ...args: unknown[]): unknown {
-        running = pending.delete(id) ? 'caused' : 'background';
+        running = pending.has(id) ? 'caused' : 'background';
+        if (!isInterval || performance.now() + Number(delay) > loopsUntil) pending.delete(id);
         try {
           return callback.apply(this, args);
         } finally {
@@ -56,8 +60,8 @@ function forgetting<Clear extends (id: number) => void>(clear: Clear, ids: Set<u
   });
 }
 
-window.setTimeout = watched(setTimeout);
-window.setInterval = watched(setInterval);
+window.setTimeout = watched(setTimeout, false);
+window.setInterval = watched(setInterval, true);
 window.clearTimeout = forgetting(clearTimeout);
 window.clearInterval = forgetting(clearInterval);
 
@@ -91,6 +95,7 @@ const isBusy = (): boolean => pending.size > 0 || (frames.size > 0 && performanc
 
 function reset(watches: boolean): void {
   isWatching = watches;
+  loopsUntil = performance.now() + LOOP_MS;
   pending.clear();
   frames.clear();
   repeats.clear();
