@@ -18,11 +18,15 @@ const entriesLike = (pattern, suffix) =>
 /** Packages that start-up or a first call loads: as bundles they load in a third of the time. */
 const BUNDLED = [
   '@duckdb/node-api',
+  '@modelcontextprotocol/client',
   '@modelcontextprotocol/node',
   '@modelcontextprotocol/server',
+  '@opentelemetry/api',
   'ajv',
   'cheerio',
   'commander',
+  'css-what',
+  'devalue',
   'encoding-sniffer',
   'env-paths',
   'fastest-levenshtein',
@@ -31,6 +35,7 @@ const BUNDLED = [
   'js-yaml',
   'jsonc-parser',
   'lossless-json',
+  'mrmime',
   'parse5-htmlparser2-tree-adapter',
   'proxy-from-env',
   'tinyglobby',
@@ -38,12 +43,12 @@ const BUNDLED = [
   'zod',
 ];
 
-/** Leaves out of start-up what it would parse and never run: zod's fifty languages, the SDK's ajv, cheerio's HTTP client. */
+/** Leaves out of start-up what it would parse and never run: zod's fifty languages, the SDK's ajv, undici's HTTP/2. */
 const REPLACED = [
   {
-    filter: /^cheerio$/,
-    within: '/src/engines/',
-    contents: "export { load } from './node_modules/cheerio/dist/esm/load-parse.js';",
+    filter: /\/client-h2(?:\.js)?$/,
+    within: '/undici/',
+    contents: "module.exports = () => { throw new Error('HTTP/2 is not bundled.'); };",
   },
   {
     filter: /\/locales\/index\.js$/,
@@ -51,10 +56,12 @@ const REPLACED = [
     contents: "export { default as en } from 'zod/v4/locales/en.js';",
   },
   {
-    filter: /^@modelcontextprotocol\/server\/_shims$/,
-    within: '/@modelcontextprotocol/server/',
+    filter: /^@modelcontextprotocol\/\w+\/_shims$/,
+    within: '/@modelcontextprotocol/',
     // The SDK validates with it only in helpers that we do not call.
-    contents: "export { default as process } from 'node:process'; export class DefaultJsonSchemaValidator {}",
+    contents: `export { default as process } from 'node:process';
+      export const CORS_IS_POSSIBLE = false;
+      export class DefaultJsonSchemaValidator {}`,
   },
 ];
 
@@ -72,6 +79,15 @@ const replacing = (replaced) => ({
     }));
   },
 });
+
+/** Has imports that match `filter` load the file at `path` in dist/, which another build makes. */
+const apart = (filter, path) => ({
+  name: 'apart',
+  setup: (bundler) => bundler.onResolve({ filter }, () => ({ path, external: true })),
+});
+
+/** It is as large as all the rest, and only the console counts tokens. */
+const TOKENIZER = 'gpt-tokenizer/encoding/o200k_base';
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -92,17 +108,16 @@ const forNode = {
 
 const node = await build({
   ...forNode,
-  entryPoints: { toolrig: 'src/cli/bin.ts', index: 'src/index.ts', ...entriesLike(/\.worker\.ts$/, /\.ts$/) },
+  entryPoints: {
+    main: 'src/cli/main.ts',
+    index: 'src/index.ts',
+    tokenizer: TOKENIZER,
+    ...entriesLike(/\.worker\.ts$/, /\.ts$/),
+  },
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   splitting: true,
-  plugins: [
-    replacing(REPLACED),
-    {
-      name: 'apart',
-      setup: (bundler) => bundler.onResolve({ filter: /\/cached-script\.js$/ }, () => ({ external: true })),
-    },
-  ],
+  plugins: [replacing(REPLACED)],
   format: 'esm',
   metafile: true,
   // Bundled CommonJS packages require Node's own modules.
@@ -110,10 +125,17 @@ const node = await build({
     js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
   },
 });
+
+await build({
+  ...forNode,
+  entryPoints: { toolrig: 'src/cli/bin.ts', 'cached-script': 'src/cli/cached-script.ts' },
+  outdir: 'dist',
+  format: 'esm',
+  plugins: [apart(/\/main\.js$/, './main.js')],
+});
 chmodSync('dist/toolrig.js', 0o755);
 
 // The command once more, as the one script that src/cli/cached-script.ts runs.
-await build({ ...forNode, entryPoints: ['src/cli/cached-script.ts'], outdir: 'dist', format: 'esm' });
 const script = await build({
   ...forNode,
   entryPoints: ['src/cli/main.ts'],
@@ -121,6 +143,7 @@ const script = await build({
   format: 'cjs',
   supported: { 'dynamic-import': false },
   plugins: [
+    apart(new RegExp(`^${TOKENIZER}$`), './tokenizer.js'),
     replacing([
       ...REPLACED,
       { filter: /\/import-module\.js$/, within: '/src/', contents: 'export const importModule = __import;' },

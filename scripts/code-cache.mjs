@@ -7,6 +7,23 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import v8 from 'node:v8';
 
+const usualConfig = (origin) => `tools: [browser]
+---
+kind: rest_tool
+name: get
+description: Get an item.
+parameters:
+  type: object
+  properties:
+    id: { type: integer }
+    query: { type: string }
+  required: [id]
+fetch:
+  url: "${origin}/{{ id }}"
+  headers:
+    Authorization: "Bearer {{ env_var('TOKEN') }}"
+`;
+
 async function serveAndSave() {
   const { CODE_CACHE, compileCommand, evaluateCommand } = await import('../dist/cached-script.js');
   // A cache that was made under other flags is refused, and the command sets its own only after it has loaded.
@@ -20,18 +37,14 @@ export async function saveCodeCache() {
   const upstream = createServer((_, response) => response.setHeader('content-type', 'application/json').end('{}'));
   await once(upstream.listen(0, '127.0.0.1'), 'listening');
   const home = mkdtempSync(join(tmpdir(), 'toolrig-build-'));
-  const url = `http://127.0.0.1:${upstream.address().port}/{{ id }}`;
-  writeFileSync(
-    join(home, 'agent.yaml'),
-    `tools:\n- browser\n- {kind: rest_tool, name: get, parameters: {properties: {id: {type: integer}}}, fetch: {url: "${url}"}}`,
-  );
+  writeFileSync(join(home, 'agent.yaml'), usualConfig(`http://127.0.0.1:${upstream.address().port}`));
   const requests = [
     ['initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'build', version: '1' } }],
     ['tools/list', {}],
     ['tools/call', { name: 'get', arguments: { id: 1 } }],
   ];
   const server = spawn(process.execPath, [import.meta.filename, 'serve', '-c', home], {
-    env: { TOOLRIG_HOME: home },
+    env: { TOOLRIG_HOME: home, TOKEN: 'a-token' },
     stdio: ['pipe', 'ignore', 'inherit'],
   });
   server.stdin.end(

@@ -1,7 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { fileURLToPath } from 'node:url';
-import { Script } from 'node:vm';
+import type { Script } from 'node:vm';
+
+// An `import` would read every export of these modules, and so load much that those exports need.
+const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
+const { createRequire } = process.getBuiltinModule('node:module');
+const { fileURLToPath } = process.getBuiltinModule('node:url');
+const vm = process.getBuiltinModule('node:vm');
 
 type Command = typeof import('./main.js');
 
@@ -17,7 +20,7 @@ export const CODE_CACHE = beside(`command.${process.version}.${process.arch}.cac
  */
 export function compileCommand(cachedData?: Buffer): Script {
   const filename = beside('command.cjs');
-  return new Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
+  return new vm.Script(readFileSync(filename).toString('latin1'), { filename, cachedData });
 }
 
 /** @public for scripts/ */

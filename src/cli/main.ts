@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { ConfigError, explain, ToolError } from '../core/errors.js';
 import { EXIT, exit, reserveStdout, tell } from './output.js';
 import { createProgram } from './program.js';
+import { spareWasmOptimiser } from './v8-flags.js';
 
 async function runProgram(): Promise<number> {
   try {
@@ -17,6 +18,7 @@ async function runProgram(): Promise<number> {
 
 export async function main(): Promise<never> {
   reserveStdout();
+  spareWasmOptimiser();
   // A plugin's stray rejection must not take every other tool down with it.
   process.on('unhandledRejection', (error) => tell(`toolrig: a background task failed. ${explain(error)}`));
   return exit(await runProgram());

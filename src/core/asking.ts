@@ -14,8 +14,6 @@ export interface Question {
   schema?: JsonSchema;
   /** Details for an interface that knows this kind of question. */
   payload?: Record<string, unknown>;
-  /** What an answer is bound to, beside the caller and the call, if the question's words differ between repeats of the call. */
-  boundTo?: string;
   /** A page to open instead of a form. Only a handler that `opensPages` is given one. */
   url?: string;
 }
@@ -133,7 +131,7 @@ export class Questions {
 
   async ask(question: Question, asker: Asker): Promise<Answer> {
     const { session, tool, args, onAsk } = asker;
-    const binding = this.sealer.fingerprint(digest(session.user, session.id, tool, args, question.boundTo ?? question));
+    const binding = this.sealer.fingerprint(digest(session.user, session.id, tool, args, question));
     const id = binding.slice(0, ID_LENGTH);
     const earlier = await this.takeAnswer(id, binding);
     if (earlier) return earlier;

@@ -1,5 +1,3 @@
-import { text } from 'node:stream/consumers';
-import { setFlagsFromString } from 'node:v8';
 import { WAITING_FOR_PERSON } from '../../core/asking.js';
 import { ConfigError, explain, messageOf } from '../../core/errors.js';
 import { isRecord, parseExactJson } from '../../core/json.js';
@@ -25,7 +23,9 @@ const USAGE_CODES = ['unknown_tool', 'invalid_config', 'invalid_identity'];
 
 async function parseArgsFlag(flag = '{}'): Promise<Arguments> {
   try {
-    const args = parseExactJson(flag === '-' ? await text(process.stdin) : flag);
+    const args = parseExactJson(
+      flag === '-' ? await (await import('node:stream/consumers')).text(process.stdin) : flag,
+    );
     if (isRecord(args)) return args;
     throw new Error('it is another kind of value');
   } catch (error) {
@@ -83,8 +83,6 @@ async function callIn(kit: Toolkit, tool: string, args: Arguments, flags: CallFl
 }
 
 export async function call(name: string, pairs: string[], flags: CallFlags): Promise<ExitStatus> {
-  // One reply would have V8 optimise undici's WebAssembly, at 35 MB, and the exit would wait for that. Hot code still is.
-  setFlagsFromString('--wasm-tiering-budget=100000000');
   const given = await parseArgsFlag(flags.args);
   const save = flags.out === undefined ? undefined : (await import('../save-block.js')).blockSaver(flags.out);
   return withToolkit(flags, {}, async (kit) => {

@@ -1,11 +1,11 @@
 import { once } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
 import { ConfigError } from '../../core/errors.js';
 import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
 import { serverLog } from '../log.js';
 import { EXIT, type ExitStatus, write } from '../output.js';
 import { interruption } from '../signals.js';
 import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
+import { tuneHeapForServing } from '../v8-flags.js';
 import type { HttpFlags } from './serve-http.js';
 
 type ServeFlags = ToolkitFlags & Omit<HttpFlags, 'http'> & { http?: string; session?: string };
@@ -26,12 +26,7 @@ function hasCollector(): boolean {
 }
 
 export async function serve(flags: ServeFlags): Promise<ExitStatus> {
-  // V8 lets a small heap grow fourfold between full collections, which under load holds 60 MB of garbage.
-  setFlagsFromString('--heap-growing-percent=40');
-  // Loading a large config would otherwise pause for each doubling of the young generation.
-  setFlagsFromString('--semi-space-growth-factor=16');
-  // Optimising undici's WebAssembly parser takes 36 MB and makes no call faster.
-  setFlagsFromString('--wasm-tiering-budget=100000000');
+  tuneHeapForServing();
   const log = serverLog(flags.log);
   const stopTelemetry = hasCollector() ? (await import('../telemetry.js')).startTelemetry() : undefined;
   await withToolkit(flags, { watch: true, onWarning: log.onWarning, onCall: log.onCall }, async (kit) => {
