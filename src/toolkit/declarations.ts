@@ -13,7 +13,12 @@ import { type KindTable, LISTED_SECTIONS, NAMED_SECTIONS } from './kinds.js';
 import { Origin, type Problem } from './origin.js';
 
 /** One entry of the config that should become one or more tools. */
-export type Declaration = { name?: string; origin: Origin } & (
+export type Declaration = {
+  name?: string;
+  origin: Origin;
+  /** Its tools come from another program, which may take seconds to start. */
+  isRemote?: boolean;
+} & (
   | { tool: Tool }
   | { problem: Problem }
   | {
@@ -90,7 +95,10 @@ function declareSections({ agent, origin }: AgentSource): Declaration[] {
   const entries = (key: string): [string, unknown][] => Object.entries((agent as Record<string, unknown>)[key] ?? {});
   return [
     ...Object.entries(NAMED_SECTIONS).flatMap(([key, load]) =>
-      entries(key).map(([name, value]) => declare(load, value ?? {}, origin.at(key, name), name)),
+      entries(key).map(([name, value]) => ({
+        ...declare(load, value ?? {}, origin.at(key, name), name),
+        isRemote: key === 'mcp_servers',
+      })),
     ),
     ...Object.entries(LISTED_SECTIONS).flatMap(([key, load]) =>
       entries(key).map(([, value], index) => declare(load, value, origin.at(key, index))),

@@ -95,19 +95,22 @@ export async function loadConfig(
 
   const runtime = runtimeFor(settings);
   const loaded: Loaded = { settings, runtime, tools: [], failures: [], warnings, files };
-  for (const declaration of declarations) {
-    const { name } = declaration;
-    try {
-      const tools = await buildTools(declaration, { runtime, settings, tables, files, warnings });
-      for (const tool of tools) loaded.tools.push({ tool, origin: declaration.origin, declaredAs: name });
-    } catch (error) {
+  const context = { runtime, settings, tables, files, warnings };
+  const build = (declaration: Declaration): Promise<Tool[] | LoadFailure> =>
+    buildTools(declaration, context).catch((error) => {
       const text = problemsOf(error, declaration).map(formatProblem).join('\n');
-      loaded.failures.push({ name, file: declaration.origin.file, error: runtime.secrets.redact(text) });
-    }
+      return { name: declaration.name, file: declaration.origin.file, error: runtime.secrets.redact(text) };
+    });
+  const begun = new Map(declarations.filter(({ isRemote }) => isRemote).map((remote) => [remote, build(remote)]));
+  for (const declaration of declarations) {
+    const built = await (begun.get(declaration) ?? build(declaration));
+    if (!Array.isArray(built)) loaded.failures.push(built);
+    else
+      for (const tool of built) loaded.tools.push({ tool, origin: declaration.origin, declaredAs: declaration.name });
   }
   if (settings.profile === 'search') {
     const taken = loaded.tools.map(({ tool }) => tool);
-    for (const tool of await searchProfileTools(taken, origin, { runtime, settings, tables, files, warnings }))
+    for (const tool of await searchProfileTools(taken, origin, context))
       loaded.tools.push({ tool, origin, declaredAs: tool.name });
   }
   return { ...loaded, tools: withUniqueNames(loaded.tools) };

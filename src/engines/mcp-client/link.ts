@@ -6,11 +6,14 @@ import {
   type Tool as McpTool,
   ProtocolError,
   SdkHttpError,
+  SSEClientTransport,
+  SseError,
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { outside } from '../../core/content.js';
+import { withDeadline } from '../../core/deadline.js';
 import { codeOf, messageOf, ToolError } from '../../core/errors.js';
 import { plainJson } from '../../core/json.js';
 import type { Arguments, JsonSchema, ToolContext } from '../../core/tool.js';
@@ -60,22 +63,23 @@ export class Link {
   }
 
   async open(): Promise<void> {
-    const connect = (): Promise<void> => {
-      this.transport = this.createTransport();
-      return this.client.connect(this.transport, { timeout: this.spec.startTimeoutMs });
-    };
+    const { spec } = this;
     try {
       // Probing for the stateless protocol first would start most servers twice.
-      await connect().catch((error) => {
-        if (!(error instanceof ProtocolError || (error instanceof SdkHttpError && error.status === 400))) throw error;
-        this.client = this.createClient('auto');
-        return connect();
+      await this.connect('legacy', 'url' in spec && spec.isSse).catch((error) => {
+        const status = error instanceof SdkHttpError ? error.status : undefined;
+        if (error instanceof ProtocolError || status === 400) return this.connect('auto');
+        // As the specification says to find a server of the older transport. If it is none, the first failure tells more.
+        if (status === 404 || status === 405) return this.connect('legacy', true).catch(() => Promise.reject(error));
+        throw error;
       });
     } catch (error) {
       await this.close();
       throw this.unavailable(error);
     }
     this.client.onclose = this.events.onClose;
+    // The stream would reconnect into a new session that nobody has initialised, and running calls would never end.
+    this.client.onerror = (error) => void (error instanceof SseError && this.close());
   }
 
   async tools(): Promise<McpTool[]> {
@@ -113,6 +117,13 @@ export class Link {
     await this.transport?.close();
   }
 
+  private async connect(mode: 'legacy' | 'auto', isSse = false): Promise<void> {
+    const [client, transport] = [this.createClient(mode), this.createTransport(isSse)];
+    this.client = client;
+    this.transport = transport;
+    await withDeadline(this.spec.startTimeoutMs, () => client.connect(transport, { timeout: NO_TIMEOUT_MS }));
+  }
+
   private createClient(mode: 'legacy' | 'auto'): Client {
     const client = new Client(
       { name: 'toolrig', version: VERSION },
@@ -123,12 +134,15 @@ export class Link {
     return client;
   }
 
-  private createTransport(): Transport {
+  private createTransport(isSse: boolean): Transport {
     const { spec } = this;
     if ('url' in spec) {
       const url = new URL(spec.url);
       const fetch = this.runtime.use(net).fetchFrom(url.origin);
-      return new StreamableHTTPClientTransport(url, { fetch, requestInit: { headers: spec.headers } });
+      return new (isSse ? SSEClientTransport : StreamableHTTPClientTransport)(url, {
+        fetch,
+        requestInit: { headers: spec.headers },
+      });
     }
     const { command, args, env, cwd } = spec;
     const transport = new StdioClientTransport({ command, args, env, cwd, stderr: 'pipe' });
@@ -171,10 +185,10 @@ export class Link {
 
   private unavailable(error: unknown): ToolError {
     const { spec } = this;
-    const cause =
-      'command' in spec && codeOf(error) === 'ENOENT'
-        ? `there is no program "${spec.command}"`
-        : messageOf((error as Error).cause ?? error).slice(0, 300);
+    let cause = messageOf((error as Error).cause ?? error).slice(0, 300);
+    if ('command' in spec && codeOf(error) === 'ENOENT') cause = `there is no program "${spec.command}"`;
+    if (codeOf(error) === 'timeout')
+      cause = `it did not answer within \`start_timeout_secs\` (${spec.startTimeoutMs / 1000})`;
     const printed = this.stderr.trim() && ` It printed: ${this.stderr.trim()}`;
     const hint = 'url' in spec ? 'Check its `url` and `headers`.' : 'Check that its `command` runs in a terminal.';
     return new ToolError('server_unavailable', `The server ${spec.name} failed: ${cause}.${printed}`, hint);

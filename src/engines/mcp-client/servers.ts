@@ -11,7 +11,7 @@ import type { Link } from './link.js';
 
 export type ServerSpec = { name: string; startTimeoutMs: number } & (
   | { command: string; args: string[]; env: Record<string, string>; cwd: string }
-  | { url: string; headers: Record<string, string> }
+  | { url: string; headers: Record<string, string>; isSse: boolean }
 );
 
 interface OpenLink {
@@ -69,6 +69,12 @@ class McpServer {
       await this.drop(context.user);
       return attempt();
     }
+  }
+
+  /** A remote server that was down when the config loaded brings its tools once it is up. */
+  async retryListing(): Promise<void> {
+    if (this.listed || !('url' in this.spec) || this.links.size > 0) return;
+    await this.tools().then(this.runtime.requestReload, () => undefined);
   }
 
   async closeIdle(): Promise<void> {
@@ -140,8 +146,11 @@ class McpServer {
 /** The servers of a toolkit. One whose config is unchanged stays connected across a reload. */
 class McpServerPool {
   private readonly servers = new Map<string, McpServer>();
+  /** By name. A server whose entry has since changed is not tried again. */
+  private readonly newest = new Map<string, McpServer>();
   private readonly sweeper = setInterval(() => {
     for (const server of this.servers.values()) void server.closeIdle();
+    for (const server of this.newest.values()) void server.retryListing();
   }, SWEEP_MS).unref();
 
   constructor(private readonly runtime: Runtime) {}
@@ -150,6 +159,7 @@ class McpServerPool {
     const identity = digest(spec);
     const server = this.servers.get(identity) ?? new McpServer(spec, this.runtime);
     this.servers.set(identity, server);
+    this.newest.set(spec.name, server);
     return server;
   }
 

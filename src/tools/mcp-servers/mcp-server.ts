@@ -16,12 +16,12 @@ const config = z.strictObject({
   args: z.array(z.coerce.string()).default([]).describe("The program's arguments."),
   env: texts.describe("Variables for the program, beside a few harmless ones. Values may use `env_var('NAME')`."),
   cwd: z.string().default('.').describe("The program's working directory."),
-  url: z.string().optional().describe('The address of a Streamable HTTP server.'),
+  url: z.string().optional().describe('The address of a Streamable HTTP server, or of an older SSE one.'),
   headers: texts.describe("Sent with each request. Values may use `env_var('NAME')`."),
   type: z
-    .enum(['stdio', 'http', 'streamable-http'])
+    .enum(['stdio', 'http', 'streamable-http', 'sse'])
     .optional()
-    .describe("Accepted, so that a client's entry can be pasted; `command` or `url` decides."),
+    .describe("As in a client's entry. It is not needed: `command` or `url` decides, and an SSE server is recognised."),
   prefix: z.string().optional().describe("Put before each tool's name. Default: the server's name; `''` for none."),
   include: namePatterns.optional().describe("Only these tools, by the server's own names. `*` stands for any text."),
   exclude: namePatterns.optional().describe('Not these tools.'),
@@ -57,7 +57,7 @@ function specOf(own: z.output<typeof config>, name: string, host: KindHost): Ser
   const url = render(own.url, ['url']);
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
     throw new ConfigMistake(['url'], 'This is not an http or https address.', 'Give the full address.');
-  return { ...common, url, headers: renderAll('headers') };
+  return { ...common, url, headers: renderAll('headers'), isSse: own.type === 'sse' };
 }
 
 export const mcpServer = defineKind({
