@@ -10,11 +10,12 @@ import { freePort, startUpstream } from '../support/upstream.js';
 import { eventually, IS_SOAK, LONG, listening } from './scale.js';
 
 const USERS = Array.from({ length: 12 }, (_, index) => `user${index}`);
+const SPARES = ['spare0', 'spare1', 'spare2', 'spare3', 'spare4'];
 const env = {
   TOOLRIG_KEY: 'one key for all',
   ID: 'id',
   REFRESH: 'refresh-0',
-  ...Object.fromEntries(USERS.map((user) => [user, `token of ${user}`.replaceAll(' ', '-')])),
+  ...Object.fromEntries([...USERS, ...SPARES].map((user) => [user, `token of ${user}`.replaceAll(' ', '-')])),
 };
 const bearer = (user: string) => ({ authorization: `Bearer ${env[user as keyof typeof env]}` });
 
@@ -58,9 +59,11 @@ describe.skipIf(lacks('postgres', 'nginx'))('three replicas behind nginx', () =>
       },
       { kind: 'rest_tool', name: 'pay', approval: 'always', fetch: { url: `${origin}/pay`, method: 'POST' } },
     ];
-    const config = configFile(
-      JSON.stringify({ name: 'team', tools, access: { tokens: USERS.map((user) => ({ user, token_env: user })) } }),
-    );
+    const tokens = [
+      ...USERS.map((user) => ({ user, token_env: user })),
+      ...SPARES.map((token_env) => ({ user: 'user0', token_env })),
+    ];
+    const config = configFile(JSON.stringify({ name: 'team', tools, access: { tokens } }));
     const replicas = await Promise.all(
       ['a', 'b', 'c'].map((name) =>
         startHttp(['-c', config, '--store', postgres.url], { env: { ...env, TOOLRIG_REPLICA: name } }),
@@ -87,6 +90,9 @@ describe.skipIf(lacks('postgres', 'nginx'))('three replicas behind nginx', () =>
     const sessions = await Promise.all(USERS.map((user) => connectHttp(url, bearer(user))));
     const idOf = (client: (typeof sessions)[0]) => client.transport?.sessionId as string;
     const doomed = 'abc'.indexOf(idOf(sessions[0])[0] as string);
+    expect(new Set(sessions.map((client) => idOf(client)[0])).size).toBeGreaterThan(1);
+    for (const token of SPARES) expect(idOf(await connectHttp(url, bearer(token)))[0]).toBe('abc'[doomed]);
+    expect((await fetch(url, { method: 'POST' })).headers.get('www-authenticate')).toContain('Bearer');
     const stray = await fetch(replicas[(doomed + 1) % 3].url, {
       method: 'DELETE',
       headers: { ...bearer('user0'), 'mcp-session-id': idOf(sessions[0]) },

@@ -5,6 +5,7 @@ import { hasNamedCallers } from '../../engines/access/rules.js';
 import { keptSecret } from '../../engines/home.js';
 import { plural } from '../../engines/visual/blocks.js';
 import { isLoopback } from '../../mcp/http/access.js';
+import { affinity } from '../../mcp/http/affinity.js';
 import { bearerAuthenticator, resourceMetadata } from '../../mcp/http/credentials.js';
 import { serveOverHttp } from '../../mcp/http/server.js';
 import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
@@ -69,7 +70,7 @@ export async function serveHttp(kit: Toolkit, flags: HttpFlags, log: ServerLog, 
     publicHosts,
     authenticate,
     isTraced,
-    routes: [resourceMetadata(kit), web.route],
+    routes: [affinity(authenticate), resourceMetadata(kit), web.route],
   });
   const url = `${service.origin}/mcp`;
   const serving = `Serving ${plural(kit.listed({ permits: () => true }).length, 'tool')} at ${url}`;
