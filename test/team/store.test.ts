@@ -183,6 +183,15 @@ describe.skipIf(!postgres)('PostgreSQL', () => {
     expect((await runCli(['store', 'copy', store], { home, env })).stderr).toContain('nothing was copied');
   });
 
+  test('`store copy` moves large entries within a small heap', async () => {
+    const home = folderWith();
+    const source = await openKit({ tools: [] }, { home });
+    const entries = source.runtime.store.collection({ user: 'u' }, 'large');
+    for (let index = 0; index < 30; index++) await entries.set(String(index), 'x'.repeat(3e6));
+    const env = { NODE_OPTIONS: '--max-old-space-size=64' };
+    expect((await runCli(['store', 'copy', await newDatabase()], { home, env })).stdout).toContain('30 entries');
+  });
+
   test('a restart gives a clear error, then calls work again; a newer format is refused', async () => {
     const kit = await openKit({ tools: [counter] }, { store: postgres.url });
     await kit.call('count');

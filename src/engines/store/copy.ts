@@ -7,6 +7,8 @@ import type { StoreLocation } from './location.js';
 import { migrate } from './migrations.js';
 
 const BATCH = 200;
+/** A batch is held in memory several times over, and one entry may be a file of many megabytes. */
+const BATCH_BYTES = 8 * 1024 * 1024;
 const KEY_COLUMNS = ['user_id', 'session_id', 'space', 'key'];
 const ENTRY_COLUMNS = [...KEY_COLUMNS, 'value', 'updated_at', 'expires_at'];
 /** What belongs to running processes or to one store, and not to its users. */
@@ -37,15 +39,30 @@ function insert(
   );
 }
 
+/** How many of the first rows fit in a batch. One always does. */
+function fitting(sizes: readonly Row[]): number {
+  let total = 0;
+  const over = sizes.findIndex(({ size }) => {
+    total += Number(size);
+    return total > BATCH_BYTES;
+  });
+  return over < 0 ? sizes.length : Math.max(1, over);
+}
+
 async function copyEntries(from: Query, to: Query, user: string | undefined): Promise<number> {
   const key = KEY_COLUMNS.join(', ');
-  const select = `SELECT ${ENTRY_COLUMNS.join(', ')} FROM toolrig_entries WHERE (${key}) > (?, ?, ?, ?) AND (user_id = coalesce(?, user_id) OR space = ?)
-    AND space NOT IN ${marks(HOUSEKEEPING.length)} AND (expires_at IS NULL OR expires_at > ?) ORDER BY ${key} LIMIT ${BATCH}`;
+  const select = (columns: string, after: SqlValue[], limit: number): Promise<Row[]> =>
+    from(
+      `SELECT ${columns} FROM toolrig_entries WHERE (${key}) > (?, ?, ?, ?) AND (user_id = coalesce(?, user_id) OR space = ?)
+       AND space NOT IN ${marks(HOUSEKEEPING.length)} AND (expires_at IS NULL OR expires_at > ?) ORDER BY ${key} LIMIT ?`,
+      [...after, user ?? null, REQUESTS, ...HOUSEKEEPING, Date.now(), limit],
+    );
   // A row comes back unless the target holds another value under its key.
   const onConflict = `ON CONFLICT (${key}) DO UPDATE SET updated_at = excluded.updated_at WHERE toolrig_entries.value = excluded.value RETURNING key`;
   let count = 0;
   for (let after: SqlValue[] = ['', '', '', '']; ; ) {
-    const found = await from(select, [...after, user ?? null, REQUESTS, ...HOUSEKEEPING, Date.now()]);
+    const sizes = await select('octet_length(value) AS size', after, BATCH);
+    const found = await select(ENTRY_COLUMNS.join(', '), after, fitting(sizes));
     if (found.length === 0) return count;
     after = valuesOf(found.at(-1) as Row, KEY_COLUMNS);
     const rows = found.filter((row) => user === undefined || userOf(row) === user);
