@@ -41,14 +41,16 @@ export function mapLeaves(
     return copy ?? value;
   }
   if (!isRecord(value)) return change(value);
-  const keys = Object.keys(value);
   let entries: [string, unknown][] | undefined;
-  for (const [index, key] of keys.entries()) {
+  let index = 0;
+  for (const key in value) {
     const name = rename ? rename(key) : key;
     const item = mapLeaves(value[key], change, rename);
-    if (!entries && name === key && Object.is(item, value[key])) continue;
-    entries ??= keys.slice(0, index).map((earlier) => [earlier, value[earlier]]);
-    entries.push([name, item]);
+    if (name !== key || !Object.is(item, value[key])) {
+      entries ??= Object.entries(value);
+      entries[index] = [name, item];
+    }
+    index++;
   }
   return entries ? Object.fromEntries(entries) : value;
 }
@@ -58,7 +60,8 @@ export function checkDepth(value: unknown, depthLeft = MAX_JSON_DEPTH): void {
   if (typeof value !== 'object' || value === null) return;
   if (depthLeft === 0) throw new RangeError(`it is nested more than ${MAX_JSON_DEPTH} levels deep`);
   if (ArrayBuffer.isView(value)) return;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) checkDepth(item, depthLeft - 1);
+  if (Array.isArray(value)) for (const item of value) checkDepth(item, depthLeft - 1);
+  else for (const key in value) checkDepth((value as Record<string, unknown>)[key], depthLeft - 1);
 }
 
 // Many digits, an exponent, a trailing zero, a tiny fraction or minus zero. A match inside a string only costs the slower parser.
@@ -92,7 +95,10 @@ export function parseJson(text: string): unknown {
 
 function holdsExactNumber(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint';
-  return value instanceof ExactNumber || (Array.isArray(value) ? value : Object.values(value)).some(holdsExactNumber);
+  if (Array.isArray(value)) return value.some(holdsExactNumber);
+  if (ArrayBuffer.isView(value)) return false;
+  for (const key in value) if (holdsExactNumber((value as Record<string, unknown>)[key])) return true;
+  return value instanceof ExactNumber;
 }
 
 /** Compact JSON in which a `bigint` or an `ExactNumber` stands as a number, digit for digit. */

@@ -20,6 +20,7 @@ import type { ConfigSource } from './agent-source.js';
 import { catalogOf, type Extensions, keepLastGood, type Loaded, type LoadFailure, loadConfig } from './load.js';
 import { formatProblem } from './origin.js';
 import { SEARCH_PROFILE_TOOLS } from './search-profile.js';
+import { unsetVariables } from './unset-variables.js';
 import { ConfigWatcher } from './watch.js';
 
 export interface ToolkitOptions extends Extensions {
@@ -112,6 +113,11 @@ export class Toolkit {
   /** The declarations that gave no tool. */
   get failures(): readonly LoadFailure[] {
     return this.loaded.failures;
+  }
+
+  /** Where the config's files name an environment variable that is not set. */
+  get unsetVariables(): string[] {
+    return unsetVariables(this.loaded.files).map(formatProblem);
   }
 
   /** Approvals and questions that wait for a person. */
@@ -249,7 +255,7 @@ export async function openToolkit(source?: ConfigSource, options: ToolkitOptions
   const runtimeOptions = {
     home: resolveHome(options.home),
     parent: options.parent,
-    storeUrl: options.store ?? (process.env.TOOLRIG_STORE || undefined),
+    storeUrl: options.store,
     warn: options.onWarning ?? ((message: string) => void process.stderr.write(`toolrig: ${message}\n`)),
   };
   return new Toolkit(

@@ -30,6 +30,24 @@ test('an unknown tool with no config named points to --config', async () => {
   expect((await runCli(['call', 'my_tool'])).stderr).toContain('Name yours with --config');
 });
 
+test('check names the unset variables that calls will need', async () => {
+  const config = configFile(`kind: rest_tool
+name: get
+description: Reads env_var('IN_PROSE').
+fetch:
+  url: "http://127.0.0.1/{{ env_var('SET') }}/{{ env_var('REGION', 'eu') }}/{{ env_var('SHOP') | default('a') }}"
+  query:
+    a: "{% if env_var('TESTED') %}{{ env_var('TESTED') }}{% endif %}"
+    b: "{{ env_var('API_KEY') }}"
+  oauth2: { token_url: "http://127.0.0.1/token", client_id_env: SET, refresh_token_env: REFRESH }`);
+  const { status, stdout, stderr } = await runCli(['check', '-c', config], { env: { SET: 'set' } });
+  expect([status, stdout]).toEqual([0, 'OK: 1 tool. Calls need 2 more environment variables.\n']);
+  expect(stderr.match(/:\d+: .* is not set/g)).toEqual([
+    ':8: fetch.query.b: API_KEY is not set',
+    ':9: fetch.oauth2.refresh_token_env: REFRESH is not set',
+  ]);
+});
+
 test('exit statuses, and what list says of a broken tool', async () => {
   const config = [
     '-c',

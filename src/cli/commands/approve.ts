@@ -24,11 +24,7 @@ export async function approve(id: string | undefined, flags: { list?: boolean; s
   if (!flags.list && !hasTerminal())
     throw new ConfigError('Only a person can approve: run `toolrig approve` in a terminal.');
   const home = resolveHome();
-  const store = openStore({
-    home,
-    url: flags.store ?? (process.env.TOOLRIG_STORE || undefined),
-    warn: tell,
-  });
+  const store = openStore({ home, url: flags.store, warn: tell });
   try {
     const questions = new Questions(store, new Vault(home));
     const requests = (await questions.pending()).filter((request) => id === undefined || request.id === id);

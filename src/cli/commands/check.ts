@@ -18,10 +18,14 @@ async function schemaFaults(kit: Toolkit): Promise<string[]> {
 export function check(flags: ToolkitFlags): Promise<ExitStatus> {
   return withToolkit(flags, {}, async (kit) => {
     const faults = [...(await schemaFaults(kit)), ...(await missingDependencies(kit.settings))];
-    for (const fault of faults) tell(`toolrig: ${fault}`);
+    // The config is sound without them, and is often checked where the secrets are not.
+    const { unsetVariables } = kit;
+    for (const fault of [...faults, ...unsetVariables]) tell(`toolrig: ${fault}`);
     const failed = kit.failures.length + faults.length;
     const tools = plural(kit.tools.length, 'tool');
-    print(failed === 0 ? `OK: ${tools}.` : `${failed} to mend; ${tools} loaded.`);
+    const unset =
+      unsetVariables.length > 0 ? ` Calls need ${plural(unsetVariables.length, 'more environment variable')}.` : '';
+    print(`${failed === 0 ? `OK: ${tools}.` : `${failed} to mend; ${tools} loaded.`}${unset}`);
     return failed === 0 ? EXIT.success : EXIT.usage;
   });
 }

@@ -10,7 +10,7 @@ import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
 
 interface MachineCheck {
   subject: string;
-  /** A program that only some tools need: its absence is reported, and is no failure. */
+  /** What only some tools need: its absence is reported, and is no failure. */
   isOptional?: boolean;
   /** Says what it found, or throws an error that says how to mend it. */
   run(kit: Toolkit): string | Promise<string>;
@@ -47,6 +47,11 @@ function checkTools({ tools, failures }: Toolkit): string {
   return `${tools.length} loaded`;
 }
 
+function checkVariables({ unsetVariables }: Toolkit): string {
+  if (unsetVariables.length > 0) throw new Error(unsetVariables.join('\n         '));
+  return 'all that the config names are set';
+}
+
 const CHECKS: readonly MachineCheck[] = [
   { subject: 'Node', run: checkNode },
   { subject: 'Home', run: checkHome },
@@ -59,6 +64,7 @@ const CHECKS: readonly MachineCheck[] = [
     isOptional: true,
     run: async ({ runtime }) => (await import('../../engines/browser/check.js')).checkBrowser(runtime),
   },
+  { subject: 'Variables', isOptional: true, run: checkVariables },
   { subject: 'Tools', run: checkTools },
 ];
 

@@ -42,11 +42,7 @@ export async function copy(
 }
 
 export async function forget(replica: string, flags: { store?: string }): Promise<ExitStatus> {
-  const store = openStore({
-    home: resolveHome(),
-    url: flags.store ?? (process.env.TOOLRIG_STORE || undefined),
-    warn: tell,
-  });
+  const store = openStore({ home: resolveHome(), url: flags.store, warn: tell });
   if (!store.isShared) throw new ConfigError('Name the store that the replicas share: --store postgres://...');
   const count = await forgetReplica(store, replica).finally(() => store.close());
   if (count === 0) throw new ConfigError(`No database file is on a replica named "${replica}".`);

@@ -17,7 +17,7 @@ const LEASE_POLL_MS = 25;
 
 interface StoreOptions {
   home: string;
-  /** See `locateStore`. */
+  /** See `locateStore`. Default: `TOOLRIG_STORE`. */
   url?: string;
   warn(message: string): void;
   retention?(): Retention | undefined;
@@ -128,5 +128,5 @@ class SqlStore implements Store {
 
 /** Does no I/O: the database is opened and migrated on first use. */
 export function openStore(options: StoreOptions): Store {
-  return new SqlStore(locateStore(options.home, options.url), options);
+  return new SqlStore(locateStore(options.home, options.url ?? (process.env.TOOLRIG_STORE || undefined)), options);
 }
