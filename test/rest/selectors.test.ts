@@ -9,7 +9,7 @@ import type { HtmlFields } from '../../src/engines/extract/schema.js';
 
 const TAGS = 'div,div class="a",p,b class="a",table,td,form,a,/div,/p,/b,/form,/a'.split(',');
 const SELECTORS =
-  'p;div;.a;b.a;[class="a"];td;div p;> p;p:first-child;a, b;:scope > b;+ div;+ div b;+ * + div;~ p;p + p';
+  'p;div;.a;b.a;[class="a"];td;div p;> p;p:first-child;a, b;:scope > b;+ div;+ div b;+ * + div;~ p;p + p;:nth-child(2);p:nth-of-type(n+2);:not(:nth-child(odd))';
 
 function itemsOf(html: string, selector: string, fields: HtmlFields) {
   return compileHtmlSource({ type: 'html', selector, fields }, undefined)(parsePage(html), { warn: () => {} }).items;
@@ -39,7 +39,7 @@ test('a field finds what cheerio finds from its record, in the same order', () =
         .toArray()
         .map((record) => {
           const inside = $(record).find(selector);
-          const matches = inside.length > 0 || /^[+~>:]/.test(selector) ? inside : $(record).filter(selector);
+          const matches = inside.length > 0 || /^(?:[+~>]|:scope)/.test(selector) ? inside : $(record).filter(selector);
           return { ids: matches.toArray().flatMap(({ attribs }) => attribs.id ?? []) };
         });
       expect(itemsOf(html, 'div', { ids: { selector, attr: 'id', collect_all: true } })).toEqual(expected);

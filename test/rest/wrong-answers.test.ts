@@ -62,3 +62,33 @@ test('a step that wrote says so when its reply is cut short, and one that delete
   expect((await call()).content).toMatch(/took the request.*malformed or cut short/);
   expect(call.kit.tool('tool')?.effect).toBe('destructive');
 });
+
+test.each([{ extract: { id: '/user/id' } }, { pagination: { items_field: '/members', token_field: '/next' } }])(
+  'an error in place of all the data fails a tool with %j, and one beside the data does not',
+  async (config) => {
+    const refused = await scrape('{"ok":false,"error":"invalid_auth"}', config);
+    expect([refused.error?.code, refused.content]).toEqual(['service_error', expect.stringContaining('invalid_auth')]);
+    expect((await scrape('{"user":{"id":1},"members":[1],"error":"partly"}', config)).success).toBe(true);
+  },
+);
+
+test('a list beside the one that items_field names is no empty result', async () => {
+  const pagination = { items_field: '/data/items', token_field: '/next' };
+  expect((await scrape('{"data":{"rows":[1]}}', { pagination })).content).toContain('perhaps to /data/rows');
+});
+
+test('selectors read XML as XML', async () => {
+  const xml = '<r><item kindId="1"><link>https://a.test</link><e/><pubDate><![CDATA[a<b]]></pubDate></item><item/></r>';
+  const { origin } = await startUpstream((_, response) =>
+    response.writeHead(200, { 'content-type': 'text/xml' }).end(xml),
+  );
+  const fields = { link: 'link', date: '> pubDate', kind: { attr: 'kindId' } };
+  const call = await restTool({ fetch: { url: origin }, source: { type: 'html', selector: 'item:has(*)', fields } });
+  expect((await call()).data).toEqual({ items: [{ link: 'https://a.test', date: 'a<b', kind: '1' }] });
+});
+
+test('a 403 for a used-up rate is not blamed on the credentials', async () => {
+  const headers = { 'x-ratelimit-remaining': 0, 'x-ratelimit-reset': Math.round(Date.now() / 1000) + 900 };
+  const { origin } = await startUpstream((_, response) => response.writeHead(403, headers).end());
+  expect((await (await restTool({ fetch: { url: origin } }))()).error?.hint).toMatch(/Try again in \d+ s/);
+});

@@ -1,3 +1,4 @@
+import { DomHandler, Parser as XmlParser } from 'htmlparser2';
 import { Parser, Token, Tokenizer } from 'parse5';
 import { adapter, type Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
 import { ToolError } from '../../core/errors.js';
@@ -61,22 +62,32 @@ class SlicingTokenizer extends Tokenizer {
   }
 }
 
+function checkDepth(depth: number): void {
+  if (depth > MAX_DEPTH)
+    throw new ToolError('too_large', `The page is nested over ${MAX_DEPTH} levels deep.`, 'It cannot be read.');
+}
+
 function depthLimitedAdapter(): typeof adapter {
   let depth = 0;
-  return {
-    ...adapter,
-    onItemPush() {
-      if (++depth <= MAX_DEPTH) return;
-      throw new ToolError(
-        'too_large',
-        `The page is nested over ${MAX_DEPTH} levels deep.`,
-        'It cannot be read as HTML.',
-      );
-    },
-    onItemPop() {
-      depth--;
-    },
-  };
+  return { ...adapter, onItemPush: () => checkDepth(++depth), onItemPop: () => depth-- };
+}
+
+/** Takes CDATA for text, as readers of XML do. */
+class XmlTree extends DomHandler {
+  override oncdatastart(): void {}
+  override oncdataend(): void {}
+
+  override onopentag(name: string, attributes: Record<string, string>): void {
+    checkDepth(this.tagStack.length);
+    super.onopentag(name, attributes);
+  }
+}
+
+/** As HTML, a `<link>` and every CDATA section would read as empty. Names are in lower case, as selectors expect. */
+export function parseXml(xml: string): Page {
+  const tree = new XmlTree();
+  new XmlParser(tree, { xmlMode: true, lowerCaseTags: true, lowerCaseAttributeNames: true }).end(xml);
+  return tree.root as unknown as Page;
 }
 
 /** Parses as a browser does, so that a selector copied from one, with its `tbody`, matches. */

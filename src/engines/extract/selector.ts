@@ -1,5 +1,7 @@
-import { compile } from 'css-select';
+import { compile, type Options } from 'css-select';
 import { isTraversal, parse, type Selector, SelectorType } from 'css-what';
+import nthCheck from 'nth-check';
+import { memoized } from '../../core/memoized.js';
 import type { PageElement, PageNode } from './parse-page.js';
 
 /** Visits what a selector matches, in the order of the page, until `visit` returns true. */
@@ -15,10 +17,38 @@ function following(node: PageNode, root: PageNode): PageNode | null {
   return at === root ? null : at.next;
 }
 
+const places = new WeakMap<PageElement, { amongAll: number; amongType: number }>();
+
+/** css-select counts an element's siblings anew for each, which for the rows of a long table takes quadratic time. */
+function placeOf(element: PageElement): { amongAll: number; amongType: number } {
+  const known = places.get(element);
+  if (known) return known;
+  const counts = new Map<string, number>();
+  for (const [amongAll, sibling] of (element.parent?.children ?? [element]).filter(isElement).entries()) {
+    const amongType = counts.get(sibling.name) ?? 0;
+    counts.set(sibling.name, amongType + 1);
+    places.set(sibling, { amongAll, amongType });
+  }
+  return placeOf(element);
+}
+
+const formulaOf = memoized(nthCheck);
+
+const pseudos: Options<PageNode, PageElement>['pseudos'] = {
+  'nth-child': (element, formula) => formulaOf(formula ?? '')(placeOf(element).amongAll),
+  'nth-of-type': (element, formula) => formulaOf(formula ?? '')(placeOf(element).amongType),
+};
+
+const isScope = (part: Selector): boolean => part.type === SelectorType.Pseudo && part.name === 'scope';
+
+/** Whether what it matches can depend on the record from which it is asked. */
+const dependsOnStart = (part: Selector): boolean =>
+  isTraversal(part) || isScope(part) || (part.type === SelectorType.Pseudo && Array.isArray(part.data));
+
 /** How many of the elements after a record a selector can reach, as `+ dd` reaches one. */
 function siblingsReached(parts: readonly Selector[]): number {
   const steps = parts.filter(isTraversal).map(({ type }) => type);
-  const [first] = parts.filter((part) => part.type !== SelectorType.Pseudo || part.name !== 'scope');
+  const first = parts.find((part) => !isScope(part));
   if (first?.type !== SelectorType.Adjacent && first?.type !== SelectorType.Sibling) return 0;
   return steps.includes(SelectorType.Sibling) ? Number.POSITIVE_INFINITY : steps.length;
 }
@@ -26,13 +56,14 @@ function siblingsReached(parts: readonly Selector[]): number {
 /** Finds what a selector matches from a record or, failing that, the record itself. Throws if the selector is not valid. */
 export function compileSearch(selector: string): Search {
   const choices = parse(selector);
-  const anywhere = compile<PageNode, PageElement>(selector);
-  // Without a combinator or a pseudo-class, it matches alike from wherever it is asked.
-  const standsAlone = choices.flat().every((part) => !isTraversal(part) && part.type !== SelectorType.Pseudo);
+  // Only the library's own pseudo-classes check their formulas before they are used.
+  compile(selector);
+  const anywhere = compile(selector, { pseudos });
+  const standsAlone = !choices.flat().some(dependsOnStart);
   const reach = Math.max(...choices.map(siblingsReached));
   return (within, visit) => {
     const isRecord = isElement(within);
-    const matches = isRecord && !standsAlone ? compile<PageNode, PageElement>(selector, {}, [within]) : anywhere;
+    const matches = isRecord && !standsAlone ? compile(selector, { pseudos }, [within]) : anywhere;
     let hasMatched = false;
     let siblingsLeft = reach;
     for (let root: PageNode | null = within; root; root = siblingsLeft > 0 ? root.next : null) {
@@ -43,6 +74,6 @@ export function compileSearch(selector: string): Search {
         hasMatched = true;
       }
     }
-    if (!hasMatched && isRecord && anywhere(within)) visit(within);
+    if (!hasMatched && isRecord && (anywhere(within) || matches(within))) visit(within);
   };
 }

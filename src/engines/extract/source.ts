@@ -2,7 +2,7 @@ import { outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { withRegexLimit } from '../../core/time-limit.js';
 import type { HttpResponse } from '../net/http.js';
-import { textOf } from '../net/response.js';
+import { mediaTypeOf, textOf } from '../net/response.js';
 import { findJsonLd } from './json-ld.js';
 import type { SourceConfig } from './schema.js';
 import { findScriptJson } from './scripts.js';
@@ -53,8 +53,9 @@ export async function compilePageSource(source: PageSource, locale: string | und
       const readRecords = (await import('./html.js')).compileHtmlSource(source, locale);
       const needsLimit = usesRegex(source);
       return async (response, surroundings) => {
-        const { parsePage } = await import('./parse-page.js');
-        const page = parsePage(await textOf(response));
+        const { parsePage, parseXml } = await import('./parse-page.js');
+        const isXml = /(?<!xhtml)[/+]xml$/.test(mediaTypeOf(response));
+        const page = (isXml ? parseXml : parsePage)(await textOf(response));
         const read = (): unknown => readRecords(page, surroundings);
         return needsLimit ? withRegexLimit(read) : read();
       };

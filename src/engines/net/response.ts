@@ -96,7 +96,7 @@ export async function requireOk(response: HttpResponse, wasWrite = false): Promi
   if (status >= 200 && status < 300) return;
   const { STATUS_CODES } = await import('node:http');
   const message = `${url.host} answered HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
-  const extras = { detail: outside(excerptOf(await textOf(response))), metadata: { status } };
+  const extras = { detail: outside(isBinary(response) ? '' : excerptOf(await textOf(response))), metadata: { status } };
   if (wasWrite && status >= 500)
     throw new ToolError(OUTCOME_UNKNOWN, `${message}. The outcome is unknown.`, CHECK_BEFORE_REPEAT, extras);
   throw new ToolError('http_error', `${message}.`, hintFor(response), extras);

@@ -14,7 +14,12 @@ export const CHECK_BEFORE_REPEAT = 'Check whether it took effect before you repe
 export function retryAfterMs(response: Pick<HttpResponse, 'headers'> & { status?: number }): number | undefined {
   const value = headerOf(response, 'retry-after')?.trim();
   if (!value) {
-    const resetsAt = response.status === 429 ? Number(headerOf(response, 'x-rate-limit-reset')) * 1000 : 0;
+    // X and GitHub give the time, in seconds since 1970, at which the limit is lifted.
+    const isLimited =
+      response.status === 429 || (response.status === 403 && headerOf(response, 'x-ratelimit-remaining') === '0');
+    const resetsAt = isLimited
+      ? Number(headerOf(response, 'x-rate-limit-reset') ?? headerOf(response, 'x-ratelimit-reset')) * 1000
+      : 0;
     return resetsAt > Date.now() ? resetsAt - Date.now() : undefined;
   }
   const ms = /^\d+(?:\.\d+)?$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();

@@ -1,13 +1,16 @@
+import { clip } from '../../core/content.js';
 import { digest } from '../../core/digest.js';
 import { explain, ToolError } from '../../core/errors.js';
 import { isRecord, stringifyJson, toText } from '../../core/json.js';
 import type { Cancellation } from '../../core/tool.js';
 import type { HttpResponse } from '../net/http.js';
 import type { Scope } from '../template/scope.js';
+import { parsePointer } from '../values/pointer.js';
 import { decodePosition, encodePosition, type Links, type Position } from './page-token.js';
 import { fieldOf, type Page, type PagingStyle } from './paging-style.js';
 import type { PaginationConfig } from './schema.js';
 import type { Sender } from './send.js';
+import { refuseErrorInPlaceOfData } from './verdict.js';
 
 export interface Listing {
   items: unknown[];
@@ -25,20 +28,27 @@ export interface Pager {
   warn(message: string): void;
 }
 
-function itemsOf(value: unknown, { config: { items_field }, warn }: Pager): unknown[] {
-  const items =
-    items_field === undefined ? (Array.isArray(value) ? value : fieldOf(value, 'items')) : fieldOf(value, items_field);
+/** The pointers of the lists that have items, down to this depth. */
+function listsIn(value: unknown, depth: number): string[] {
+  if (!isRecord(value) || depth === 0) return [];
+  return Object.entries(value).flatMap(([key, member]) =>
+    Array.isArray(member) && member.length > 0 ? `/${key}` : listsIn(member, depth - 1).map((rest) => `/${key}${rest}`),
+  );
+}
+
+function itemsOf(value: unknown, response: HttpResponse, { config: { items_field }, warn }: Pager): unknown[] {
+  const field = items_field ?? '/items';
+  const items = items_field === undefined && Array.isArray(value) ? value : fieldOf(value, field);
   if (Array.isArray(items)) return items;
-  const lists = isRecord(value)
-    ? Object.keys(value).filter((key) => Array.isArray(value[key]) && value[key].length > 0)
-    : [];
+  refuseErrorInPlaceOfData(response);
+  const [other] = listsIn(value, parsePointer(field).length);
   // Some services leave an empty list out. Another list in its place means that the config is wrong.
-  if ((items === undefined || items === null) && lists.length === 0) {
-    if (items === undefined) warn(`The reply has nothing at ${items_field ?? '/items'}, which was read as no items.`);
+  if ((items === undefined || items === null) && other === undefined) {
+    if (items === undefined) warn(`The reply has nothing at ${field}, which was read as no items.`);
     return [];
   }
-  const hint = `The operator must set \`items_field\`${lists.length > 0 ? `, perhaps to /${lists[0]}` : ''}.`;
-  throw new ToolError('bad_response', `The reply has no list at ${items_field ?? '/items'}.`, hint);
+  const hint = `The operator must set \`items_field\`${other ? `, perhaps to ${clip(other, 80)}` : ''}.`;
+  throw new ToolError('bad_response', `The reply has no list at ${field}.`, hint);
 }
 
 async function fetchPage(pager: Pager, cursor: string | undefined): Promise<Page> {
@@ -48,7 +58,7 @@ async function fetchPage(pager: Pager, cursor: string | undefined): Promise<Page
   );
   const response = await sender.send(style.apply(draft, cursor));
   const value = await pager.read(response);
-  return { response, value, items: itemsOf(value, pager) };
+  return { response, value, items: itemsOf(value, response, pager) };
 }
 
 function totalOf({ value }: Page, { total_field }: PaginationConfig): number | undefined {

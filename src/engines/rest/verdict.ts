@@ -66,3 +66,8 @@ export function refuseHiddenFailure(config: VerdictConfig, response: HttpRespons
     },
   );
 }
+
+/** For a reply that holds none of what the tool reads. Many services then say why under one of these keys, with a 200. */
+export function refuseErrorInPlaceOfData(response: HttpResponse): void {
+  refuseHiddenFailure({ fail_when: [{ pointer: '/error' }, { pointer: '/errors' }] }, response);
+}

@@ -19,6 +19,7 @@ import type { PagingStyle } from '../../engines/rest/paging-style.js';
 import type { RequestPlan } from '../../engines/rest/plan.js';
 import type { PaginationConfig } from '../../engines/rest/schema.js';
 import { Sender } from '../../engines/rest/send.js';
+import { refuseErrorInPlaceOfData } from '../../engines/rest/verdict.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { stateReader } from '../../engines/state.js';
 import { type LocalFile, readLocalFile } from '../../engines/template/local-file.js';
@@ -67,8 +68,8 @@ class SiteCall implements Surroundings {
   private account: Account | undefined;
   private warnings: Map<string, number> | undefined;
   private files: VisualBlock[] | undefined;
-  private status: number | undefined;
-  private headers: HttpResponse['headers'] | undefined;
+  /** The last one read. */
+  private response: HttpResponse | undefined;
 
   constructor(
     private readonly plan: SitePlan,
@@ -130,8 +131,7 @@ class SiteCall implements Surroundings {
   private readonly read = (response: HttpResponse): Promise<unknown> => {
     const { read } = this.plan;
     this.base = response.url;
-    this.status = response.status;
-    this.headers = response.headers;
+    this.response = response;
     if (typeof read === 'function') return read(response, this);
     return read === undefined && isBinary(response) ? this.save(response) : readPlain(response, read);
   };
@@ -199,11 +199,14 @@ class SiteCall implements Surroundings {
     const before = this.warnings && new Map(this.warnings);
     const fields = extract && !forEach ? extract(source, this.scope, this) : source;
     const warnings = this.warningList();
+    const foundNothing =
+      fields !== source && warnings.length > 0 && Object.values(fields as object).every((field) => field === null);
+    if (foundNothing && this.response) refuseErrorInPlaceOfData(this.response);
     // Rendering may run again once it has read state, and must not count its warnings twice.
     this.warnings = before;
     const extracted = warnings.length > 0 && isRecord(fields) ? { ...fields, _warnings: warnings } : fields;
     if (!output) return { value: extracted, warnings };
-    const response = this.args.response ?? { status: this.status, headers: this.headers };
+    const response = this.args.response ?? { status: this.response?.status, headers: this.response?.headers };
     return { value: output(this.scope.with({ extracted, response })) ?? null, warnings };
   }
 
@@ -221,8 +224,9 @@ class SiteCall implements Surroundings {
     if (pageInfo?.next_token && !showsToken(value, pageInfo.next_token))
       lines.push(`There is more: call again with page_token ${JSON.stringify(pageInfo.next_token)}.`);
     const said = lines.join('\n').trim();
-    const content = said === '' ? `${this.status ? `HTTP ${this.status}, with no` : 'No'} content.` : mark(said);
-    const metadata: Record<string, unknown> = this.status ? { status: this.status } : {};
+    const status = this.response?.status;
+    const content = said === '' ? `${status ? `HTTP ${status}, with no` : 'No'} content.` : mark(said);
+    const metadata: Record<string, unknown> = status ? { status } : {};
     if (pageInfo) metadata.page_info = pageInfo;
     if (warnings.length > 0) metadata.warnings = warnings;
     return { content, data: value, visual: this.files, metadata };
