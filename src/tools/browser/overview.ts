@@ -19,7 +19,9 @@ export interface Overview {
 
 const isContent = ({ region }: Item): boolean => region === 'main' || region === 'body';
 
-const isParagraph = ({ kind, text }: Item): boolean => kind === 'text' && text.length >= PARAGRAPH_CHARS;
+const isWording = ({ kind, text }: Item): boolean => kind === 'text' && !/^(?:\[image: [^\]]*\] ?)+$/.test(text);
+
+const isParagraph = (item: Item): boolean => item.text.length >= PARAGRAPH_CHARS && isWording(item);
 
 /** Where the page's own content begins: at the heading that the title repeats, else at its first large one, else at its main part. */
 function startOf(items: readonly Item[], title: string): number {
@@ -88,7 +90,7 @@ function fits(items: readonly Item[], budget: number): boolean {
 function opening(items: readonly Item[], content: number[]): number[] {
   const prose = content.filter((index) => isParagraph(items[index] as Item));
   const firstProse = content.indexOf(prose[0] ?? -1);
-  const textBefore = content.slice(0, Math.max(0, firstProse)).filter((index) => items[index]?.kind === 'text');
+  const textBefore = content.slice(0, Math.max(0, firstProse)).filter((index) => isWording(items[index] as Item));
   if (firstProse >= 0 && textBefore.length < 25) return [...textBefore.slice(0, 2), ...prose];
   return content
     .slice(0, 200)
