@@ -18,27 +18,21 @@ function scratchCase(scale) {
   const write = ['write', { path, content }];
   const calls = {
     write: {
-      before: [
-        [
-          'run',
-          {
-            script: `for (let n = 0; n < ${Math.min(5 * scale, 60)}; n++) tool('write', { path: 'old/' + n, content: 'x' })`,
-          },
-        ],
-      ],
+      before: [['fill']],
       args: write[1],
       expect: `Wrote notes.txt (${content.length} bytes)`,
     },
     read: { args: { path, start_char: content.length - 100 }, expect: 'the end' },
     edit: { beforeEach: [write], args: { path, old_text: 'the end', new_text: 'no end' }, expect: 'Replaced it' },
-    list: { expect: 'old/4 ' },
+    list: { expect: 'old/1 ' },
     mkdir: { args: (mark) => ({ path: mark }), expect: 'Made' },
     move: { beforeEach: [write], args: (mark) => ({ from: path, to: `${mark}.txt` }), expect: 'Moved' },
     delete: { beforeEach: [write], args: { path }, expect: 'Deleted' },
   };
   const tools = Object.keys(calls).map((op) => ({ kind: 'scratch_tool', name: op, op, approval: 'never' }));
+  const fill = { command: ['sh', '-c', `mkdir -p old && cd old && touch $(seq ${40 * scale})`], args: [] };
   return {
-    config: { tools: [...tools, 'run'] },
+    config: { tools, bash_tools: { fill } },
     calls: Object.fromEntries(
       Object.entries(calls).map(([op, call]) => [`scratch_tool: ${op}`, { tool: op, ...call }]),
     ),
