@@ -87,6 +87,11 @@ it.each([
   expect(await importAndCall(command, values)).toMatchObject(expected);
 });
 
+it('keeps a name with no value in the address, and the body of a GET', async () => {
+  const sent = await importAndCall(`curl -X GET 'ORIGIN/_search?pretty&size=2' --json '{"q":"a"}'`);
+  expect(sent).toMatchObject({ method: 'GET', url: '/_search?pretty&size=2', body: '{"q":"a"}' });
+});
+
 it('takes words that the shell has split already', async () => {
   const { stdout } = await runCli([
     'import',

@@ -144,7 +144,14 @@ export function curlTool(
   const segments = path
     .split('/')
     .map((segment) => secrets.text(segment, 'path_token', "a part of the address's path"));
-  const queryValues = template.pairs(new URLSearchParams([query, ...inQuery].join('&')), 'query');
+  const pairs = [query, ...inQuery].join('&').split('&');
+  // A name with no value, as in `?acl`, is part of the address: `query` leaves empty values out.
+  const flags = pairs.filter((pair) => /^[^=]+$/.test(pair));
+  const ending = flags.length > 0 ? `?${secrets.text(flags.join('&'), 'query_token', 'a part of the query')}` : '';
+  const queryValues = template.pairs(
+    new URLSearchParams(pairs.filter((pair) => pair.includes('=')).join('&')),
+    'query',
+  );
   const headers = headersOf(request, request.user ?? userInfo, secrets);
   const contentType = Object.entries(headers).find(([key]) => /^content-type$/i.test(key))?.[1] ?? FORM_TYPE;
   const body = bodyOf(request.sendsDataInQuery ? { ...request, data: [] } : request, contentType, template);
@@ -162,7 +169,7 @@ export function curlTool(
     parameters: objectSchema(Object.fromEntries(template.properties)),
     fetch: {
       method,
-      url: start + origin + segments.join('/'),
+      url: start + origin + segments.join('/') + ending,
       ...(Object.keys(queryValues).length > 0 && { query: queryValues }),
       ...(Object.keys(sentHeaders).length > 0 && { headers: sentHeaders }),
       ...body,
