@@ -9,7 +9,8 @@ import type { HtmlFields } from '../../src/engines/extract/schema.js';
 
 const TAGS = 'div,div class="a",p,b class="a",table,td,form,a,/div,/p,/b,/form,/a'.split(',');
 const SELECTORS =
-  'p;div;.a;b.a;[class="a"];td;div p;> p;p:first-child;a, b;:scope > b;+ div;+ div b;+ * + div;~ p;p + p;:nth-child(2);p:nth-of-type(n+2);:not(:nth-child(odd))';
+  'p;div;.a;b.a;[class="a"];td;div p;> p;p:first-child;a, b;' +
+  ':scope > b;+ div;+ div b;+ * + div;~ p;p + p;:nth-child(2);p:nth-of-type(n+2);:not(:nth-child(odd))';
 
 function itemsOf(html: string, selector: string, fields: HtmlFields) {
   return compileHtmlSource({ type: 'html', selector, fields }, undefined)(parsePage(html), { warn: () => {} }).items;
