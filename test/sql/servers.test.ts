@@ -7,6 +7,8 @@ import { startPostgres } from '../support/postgres.mjs';
 import { lacks } from '../support/programs.js';
 import { connectStdio, openKit, runCli } from '../support/toolrig.js';
 import { freePort } from '../support/upstream.js';
+import { behavesAsMysql } from './mysql-behaviour.js';
+import { MYSQLD, startMysql } from './mysql-server.js';
 import { behavesAsADatabase, ITEMS } from './shared-behaviour.js';
 import { EVENTUALLY, openDb, rowsOf } from './support.js';
 
@@ -17,10 +19,37 @@ interface Server {
   close(): Promise<void>;
 }
 
+const MARIADB = {
+  dialect: 'mysql',
+  program: 'MariaDB',
+  isMissing: lacks('mariadbd'),
+  start: startMariaDb,
+  many: 'SELECT seq AS n FROM seq_1_to_1000000000',
+  sleep: 'SELECT SLEEP(600)',
+  sleepers: "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%'",
+  setting: ['SET NAMES latin1', 'SELECT @@character_set_client AS zone, CONNECTION_ID() AS id, SLEEP(0.1)', 'latin1'],
+  writer: 'CREATE FUNCTION wipe() RETURNS INT BEGIN DELETE FROM items; RETURN 1; END',
+  escapes: (file: string) => [
+    `SELECT * FROM items INTO OUTFILE '${file}'`,
+    'SET STATEMENT tx_read_only = 0 FOR SELECT wipe()',
+    '/*!SET STATEMENT tx_read_only = 0 FOR */ SELECT wipe()',
+    'TRUNCATE items',
+  ],
+  user: (password: string) =>
+    `CREATE USER reader@localhost IDENTIFIED BY '${password}'; GRANT SELECT ON test.* TO reader@localhost`,
+  values: `SELECT 9007199254740993 AS big, 12345678901234567890.123456789000 AS exact, DATE '2027-01-01' AS day,
+      TIMESTAMP '2027-03-14 02:30:00.123456' AS at, CAST('00112233-4455-6677-8899-aabbccddeeff' AS UUID) AS uuid,
+      JSON_OBJECT('n', 9007199254740993, 'a', JSON_ARRAY(1)) AS json, x'00ff' AS bytes, CAST(0.1 AS FLOAT) AS single`,
+  comments: `CREATE TABLE makers (id int PRIMARY KEY);
+      CREATE TABLE parts (id int PRIMARY KEY, maker int NOT NULL, cost int COMMENT 'Shipping fee in cents',
+        FOREIGN KEY (maker) REFERENCES makers (id)) COMMENT 'Spare parts'`,
+} as const;
+
 const DIALECTS = [
   {
     dialect: 'postgres',
-    program: 'postgres',
+    program: 'PostgreSQL',
+    isMissing: lacks('postgres'),
     start: startPostgres,
     many: 'SELECT generate_series(1, 1000000000) AS n',
     sleep: 'SELECT pg_sleep(600)',
@@ -44,33 +73,24 @@ const DIALECTS = [
     comments: `CREATE TABLE makers (id int PRIMARY KEY); CREATE TABLE parts (id int PRIMARY KEY, maker int NOT NULL REFERENCES makers, cost int);
       COMMENT ON TABLE parts IS 'Spare parts'; COMMENT ON COLUMN parts.cost IS 'Shipping fee in cents'`,
   },
+  MARIADB,
   {
-    dialect: 'mysql',
-    program: 'mariadbd',
-    start: startMariaDb,
-    many: 'SELECT seq AS n FROM seq_1_to_1000000000',
-    sleep: 'SELECT SLEEP(600)',
-    sleepers: "SELECT 1 FROM information_schema.processlist WHERE info LIKE 'SELECT SLEEP%'",
-    setting: ['SET NAMES latin1', 'SELECT @@character_set_client AS zone, CONNECTION_ID() AS id, SLEEP(0.1)', 'latin1'],
-    writer: 'CREATE FUNCTION wipe() RETURNS INT BEGIN DELETE FROM items; RETURN 1; END',
+    ...MARIADB,
+    program: 'MySQL',
+    isMissing: !MYSQLD,
+    start: startMysql,
+    many: `SELECT t0.n FROM ${Array.from({ length: 9 }, (_, at) => `JSON_TABLE('[1,2,3,4,5,6,7,8,9,10]', '$[*]' COLUMNS (n INT PATH '$')) t${at}`)}`,
     escapes: (file: string) => [
       `SELECT * FROM items INTO OUTFILE '${file}'`,
-      'SET STATEMENT tx_read_only = 0 FOR SELECT wipe()',
-      '/*!SET STATEMENT tx_read_only = 0 FOR */ SELECT wipe()',
+      'WITH w AS (SELECT 1) DELETE FROM items',
       'TRUNCATE items',
     ],
-    user: (password: string) =>
-      `CREATE USER reader@localhost IDENTIFIED BY '${password}'; GRANT SELECT ON test.* TO reader@localhost`,
-    values: `SELECT 9007199254740993 AS big, 12345678901234567890.123456789000 AS exact, DATE '2027-01-01' AS day,
-      TIMESTAMP '2027-03-14 02:30:00.123456' AS at, CAST('00112233-4455-6677-8899-aabbccddeeff' AS UUID) AS uuid,
-      JSON_OBJECT('n', 9007199254740993, 'a', JSON_ARRAY(1)) AS json, x'00ff' AS bytes, CAST(0.1 AS FLOAT) AS single`,
-    comments: `CREATE TABLE makers (id int PRIMARY KEY);
-      CREATE TABLE parts (id int PRIMARY KEY, maker int NOT NULL REFERENCES makers (id), cost int COMMENT 'Shipping fee in cents') COMMENT 'Spare parts'`,
+    values: MARIADB.values.replace('AS UUID', 'AS CHAR'),
   },
 ] as const;
 
-for (const { dialect, program, start, ...sql } of DIALECTS) {
-  describe.skipIf(lacks(program))(`sql_tool on ${program}`, () => {
+for (const { dialect, program, isMissing, start, ...sql } of DIALECTS) {
+  describe.skipIf(isMissing)(`sql_tool on ${program}`, () => {
     let server: Server;
     beforeAll(async () => {
       server = await start(await freePort());
@@ -79,7 +99,8 @@ for (const { dialect, program, start, ...sql } of DIALECTS) {
     const source = () => ({ kind: 'sql_tool', dialect, url: server.url });
     const sleepers = async () => ((await server.query(sql.sleepers)).rows as unknown[]).length;
 
-    behavesAsADatabase(source, sql.many);
+    behavesAsADatabase(source, sql.many, program !== 'MySQL');
+    if (dialect === 'mysql') behavesAsMysql(source, program === 'MySQL');
 
     test('is read-only by default, also against functions, settings and files', async () => {
       const db = await openDb({ ...source(), init: [...ITEMS, sql.writer] });

@@ -9,7 +9,7 @@ export const ITEMS = [
 ];
 
 /** @param many A query of far more rows than fit in memory, whose first column is `n`. */
-export function behavesAsADatabase(source: () => Record<string, unknown>, many: string) {
+export function behavesAsADatabase(source: () => Record<string, unknown>, many: string, hasReturning = true) {
   const open = (config = {}, others: object[] = []) => openDb({ ...source(), init: ITEMS, ...config }, others);
 
   test('gives rows as objects, as a table block, and as text with the column names once', async () => {
@@ -33,13 +33,14 @@ export function behavesAsADatabase(source: () => Record<string, unknown>, many: 
     expect((await db.query('SELECT id, name FROM items WHERE id < 0')).content).toBe('id\tname\n(0 rows)');
     const update = await db.execute('UPDATE items SET price = 3 WHERE id > 1');
     expect(update).toMatchObject({ content: 'Done: 2 rows affected.', data: { rows_affected: 2 } });
-    expect(rowsOf(await db.execute('DELETE FROM items WHERE id = 1 RETURNING name'))).toEqual([{ name: 'bolt' }]);
-    expect(await db.rows('SELECT count(*) AS n FROM items')).toEqual([{ n: 2 }]);
+    expect(await db.rows('SELECT count(*) AS n FROM items WHERE price = 3')).toEqual([{ n: 2 }]);
+    expect((await db.execute('CREATE TABLE IF NOT EXISTS spare (a INTEGER)')).content).toBe('Done.');
   });
 
-  test('a write runs to its end, however few of its rows are shown', async () => {
+  test.runIf(hasReturning)('a write runs to its end, however few of its rows are shown', async () => {
     const db = await open({ readonly: false, limit: 1 });
     expect((await db.execute('DELETE FROM items RETURNING id')).data).toMatchObject({
+      columns: ['id'],
       row_count: 1,
       has_more: true,
       rows_affected: 3,
@@ -118,7 +119,7 @@ export function behavesAsADatabase(source: () => Record<string, unknown>, many: 
       mode: 'execute',
       sql: "INSERT INTO items (id, name, added) VALUES ({{id}}, COALESCE({{name}}, 'new'), '{{since}}')",
     },
-    sneak: { sql: 'DELETE FROM items RETURNING id' },
+    sneak: { sql: `DELETE FROM items ${hasReturning ? 'RETURNING id' : ''}` },
   };
 
   test('binds declared values, also against NULL, numbers and dates', async () => {

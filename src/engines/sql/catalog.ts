@@ -1,5 +1,6 @@
 import { ToolError } from '../../core/errors.js';
 import type { Caller, Database, Dialect } from './database.js';
+import { quoteName } from './sql-text.js';
 
 export interface ColumnInfo {
   name: string;
@@ -112,6 +113,18 @@ export async function readCatalog(database: Database, dialect: Dialect, caller: 
     if (column) Object.assign(column, references ? { references } : { primary_key: true, nullable: false });
   }
   return [...tables.values()];
+}
+
+/** Names as a statement must write them, such as a file's column "Unit price". PostgreSQL has quoted its own. */
+export function withQuotedNames(tables: TableInfo[], dialect: Dialect): TableInfo[] {
+  if (dialect === 'postgres') return tables;
+  const quote = dialect === 'mysql' ? (name: string): string => `\`${name.replaceAll('`', '``')}\`` : quoteName;
+  const written = (name: string): string => (/^[\p{L}_][\p{L}\p{N}_]*$/u.test(name) ? name : quote(name));
+  return tables.map((table) => ({
+    ...table,
+    name: table.name.split('.').map(written).join('.'),
+    columns: table.columns.map((column) => ({ ...column, name: written(column.name) })),
+  }));
 }
 
 function catalogTooLarge(): ToolError {

@@ -30,6 +30,8 @@ export interface Outcome {
   hasMore: boolean;
   /** How many rows a write changed, where the database says. */
   changed?: number;
+  /** The AUTO_INCREMENT value of an insert in MySQL, which has no RETURNING. */
+  insertId?: number | string;
   /** What the reader should know of the data, such as a row of a file that was left out. */
   notes?: string[];
 }

@@ -18,7 +18,11 @@ const DRIVERS: Record<ServerDialect, () => Promise<{ connect(url: string): Promi
 async function open(dialect: ServerDialect, url: string, scripts: readonly string[]): Promise<ServerConnection> {
   const connection = await (await DRIVERS[dialect]()).connect(url).catch((error) => {
     const hint = 'Tell the user: the server may be down, or the URL wrong.';
-    throw new ToolError('database_unavailable', `Cannot connect to the database: ${messageOf(error)}.`, hint);
+    throw new ToolError(
+      'database_unavailable',
+      `Cannot connect to the database: ${messageOf(error).replace(/\.$/, '')}.`,
+      hint,
+    );
   });
   try {
     for (const script of scripts) await connection.script(script);

@@ -45,7 +45,7 @@ interface Presentation {
 
 /** The column names once, then a line for each row, with tabs between cells. */
 export function present(outcome: Outcome, { isRead, emitsVisual, nextStep, notes }: Presentation): ToolOutput {
-  const { columns, hasMore, changed } = outcome;
+  const { columns, hasMore, changed, insertId } = outcome;
   const names = uniqueNames(columns);
   const lines = names.length > 0 ? [names.map(cellText).join('\t')] : [];
   const rows = outcome.rows.map((raw) => {
@@ -57,13 +57,15 @@ export function present(outcome: Outcome, { isRead, emitsVisual, nextStep, notes
   const shown = counted(rows.length, 'row');
   if (isRead) lines.push(hasMore ? `(${shown}; has_more: ${nextStep})` : `(${shown})`);
   else lines.push(changed === undefined ? 'Done.' : `Done: ${counted(changed, 'row')} affected.`);
-  if (!isRead && hasMore) lines.push(`Only the first ${shown} that it returned are shown.`);
+  if (insertId !== undefined) lines.push(`LAST_INSERT_ID() is ${insertId}.`);
+  if (!isRead && hasMore) lines.push(`It returned more than the ${shown} shown.`);
   lines.push(...notes, ...(outcome.notes ?? []));
 
   const data = { columns: names, rows, row_count: rows.length, has_more: hasMore };
   return {
     content: lines.join('\n'),
-    data: changed === undefined ? data : { ...data, rows_affected: changed },
+    data:
+      changed === undefined ? data : { ...data, rows_affected: changed, ...(insertId && { last_insert_id: insertId }) },
     visual:
       emitsVisual && names.length > 0
         ? [{ type: 'table', columns: names.map((key) => ({ key, title: key })), rows }]

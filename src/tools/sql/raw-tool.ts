@@ -18,6 +18,9 @@ const OF_A_SESSION = [
   /^create\s+(?:or\s+replace\s+)?(?:(?:global|local)\s+)?temp(?:orary)?\b/i,
 ];
 
+/** A connection's last insert may be another caller's. */
+const LAST_ID = /\b(?:last_insert_id|last_insert_rowid|lastval)\s*\(\s*\)/i;
+
 function oneStatement(sql: unknown, dialect: Dialect): string {
   const text = typeof sql === 'string' ? sql : '';
   if (text.length > MAX_SQL_CHARS) throw new ToolError('too_large', 'The SQL is over 2 MB.', 'Send it in parts.');
@@ -30,6 +33,10 @@ function oneStatement(sql: unknown, dialect: Dialect): string {
   if (OF_A_SESSION.some((pattern) => pattern.test(code))) {
     const message = 'Transactions, settings and temporary tables do not last from one call to the next.';
     throw new ToolError('sql_error', message, 'Send a statement that stands alone; each is committed by itself.');
+  }
+  if (LAST_ID.test(code) && !/^create\b/i.test(code)) {
+    const hint = dialect === 'mysql' ? 'The result of the INSERT gives it.' : 'Add RETURNING to the INSERT.';
+    throw new ToolError('sql_error', "The last insert's id does not last from one call to the next.", hint);
   }
   return statement;
 }
@@ -72,13 +79,13 @@ export function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
     async run(args, context) {
       const operation = operationOf(args);
       if (operation === 'schema') {
-        const [{ readCatalog }, { presentSchema }] = await Promise.all([
+        const [{ readCatalog, withQuotedNames }, { presentSchema }] = await Promise.all([
           import('../../engines/sql/catalog.js'),
           import('./schema.js'),
         ]);
         const tables = await readCatalog(backend.database, backend.dialect(), context);
         backend.annotate?.(tables);
-        return presentSchema(tables, args.search as string | undefined);
+        return presentSchema(withQuotedNames(tables, backend.dialect()), args.search as string | undefined);
       }
       const isRead = operation === 'query';
       if (!isRead && readonly) refuseWrite();

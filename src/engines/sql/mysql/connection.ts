@@ -1,18 +1,25 @@
 import type { Socket } from 'node:net';
 import mysql from 'mysql2';
-import { ToolError } from '../../../core/errors.js';
+import { codeOf, ToolError } from '../../../core/errors.js';
 import { binaryCell, integerCell, singleFloatCell, timestampCell } from '../cells.js';
 import { notARead, type Outcome, type Statement, sqlError, textOf } from '../database.js';
 import { Page } from '../page.js';
-import { CONNECT_TIMEOUT_MS, connectionLost, type ServerConnection } from '../server-connection.js';
+import { connectionLost, type ServerConnection } from '../server-connection.js';
 import { codeOnly } from '../sql-text.js';
+import { optionsOf } from './options.js';
 
 type Field = mysql.FieldPacket & { extendedFormat?: string };
 
 const { Types } = mysql;
 const READ_ONLY_TRANSACTION = 1792;
+const CANNOT_BE_PREPARED = 1295;
+/** Warnings of old syntax, which say nothing of the result. */
+const DEPRECATIONS = [1287, 1681];
+const MAX_WARNINGS = 3;
 
 const INSPECTION = /^(?:show|describe|desc|explain|help)\b/i;
+const PLAN = /^(?:describe|desc|explain)\b/i;
+const CHANGE = /^(?:insert|replace|delete|update|load)\b/i;
 const SELECTION = /^[(\s]*(?:select|with|values|table)\b/i;
 
 function cellOf(value: unknown, { columnType }: Field): unknown {
@@ -24,27 +31,6 @@ function cellOf(value: unknown, { columnType }: Field): unknown {
   return columnType === Types.DATETIME || columnType === Types.TIMESTAMP ? timestampCell(value as string) : value;
 }
 
-function optionsOf(url: string): mysql.ConnectionOptions {
-  const parsed = new URL(url);
-  const [key, mode] = [...parsed.searchParams].find(([name]) => /^ssl[-_]?mode$/i.test(name)) ?? [];
-  // The driver would ignore this key, which other clients take, and connect in the clear.
-  if (key) parsed.searchParams.delete(key);
-  return {
-    uri: parsed.href,
-    ...(mode && /^(?:require|verify)/i.test(mode) && { ssl: { rejectUnauthorized: /^verify/i.test(mode) } }),
-    connectTimeout: CONNECT_TIMEOUT_MS,
-    supportBigNumbers: true,
-    bigNumberStrings: true,
-    dateStrings: true,
-    jsonStrings: true,
-    rowsAsArray: true,
-    // For `init`. A call's statement is always prepared, which takes only one.
-    multipleStatements: true,
-    flags: ['-LOCAL_FILES'],
-    maxPreparedStatements: 200,
-  };
-}
-
 class MysqlConnection implements ServerConnection {
   isReusable = true;
   private isMariaDb = false;
@@ -53,8 +39,9 @@ class MysqlConnection implements ServerConnection {
   private failRunning: ((error: unknown) => void) | undefined;
   private readonly connection: mysql.Connection;
 
-  constructor(private readonly url: string) {
-    this.connection = mysql.createConnection(optionsOf(url)).on('error', (error) => {
+  constructor(private readonly options: mysql.ConnectionOptions) {
+    // The driver writes into the object that it is given.
+    this.connection = mysql.createConnection({ ...options }).on('error', (error) => {
       this.isReusable = false;
       this.failRunning?.(error);
     });
@@ -62,6 +49,9 @@ class MysqlConnection implements ServerConnection {
 
   async greet(): Promise<void> {
     this.isMariaDb = /mariadb/i.test(String(await this.valueOf('VERSION()')));
+    // The driver's collation need not be the database's, and MySQL refuses to compare text of the two.
+    const collation = "IF(@@character_set_database = 'utf8mb4', @@collation_database, @@collation_connection)";
+    await this.script(`SET collation_connection = ${collation}`);
   }
 
   async script(sql: string): Promise<void> {
@@ -70,11 +60,11 @@ class MysqlConnection implements ServerConnection {
 
   async run(statement: Statement, timeoutSecs: number): Promise<Outcome> {
     const sql = textOf(statement, () => '?');
-    const options = { sql, values: statement.values.map((value) => (typeof value === 'bigint' ? `${value}` : value)) };
     try {
-      await this.begin(statement, timeoutSecs);
+      await this.begin(sql, statement, timeoutSecs);
       if (statement.isRead && !statement.isDeclared) await this.refuseCommand(sql);
-      return await this.fetch(options, statement);
+      const outcome = await this.execute(sql, statement);
+      return { ...outcome, notes: await this.warnings() };
     } catch (error) {
       if (error instanceof ToolError) throw error;
       const { errno, sqlMessage, fatal } = error as mysql.QueryError & { sqlMessage?: string };
@@ -89,7 +79,7 @@ class MysqlConnection implements ServerConnection {
   }
 
   async interrupt(): Promise<void> {
-    const other = new MysqlConnection(this.url);
+    const other = new MysqlConnection(this.options);
     await other.script(`KILL QUERY ${this.connection.threadId}`).finally(() => other.close());
   }
 
@@ -109,12 +99,15 @@ class MysqlConnection implements ServerConnection {
   }
 
   /** The session is made read-only as well as the transaction, because DDL ends a transaction before it runs. */
-  private async begin({ isRead, maxRows }: Statement, timeoutSecs: number): Promise<void> {
+  private async begin(sql: string, { isRead, maxRows }: Statement, timeoutSecs: number): Promise<void> {
     const [timeout, unit] = this.isMariaDb ? ['max_statement_time', 1] : ['max_execution_time', 1000];
     this.hasOwnTimeout ??= Number(await this.valueOf(`@@${timeout}`)) > 0;
-    const limits = ['autocommit = 1', `sql_select_limit = ${isRead ? maxRows + 1 : 'DEFAULT'}`];
+    // A plan would show the limit as a step of its own.
+    const limits = ['autocommit = 1', `sql_select_limit = ${isRead && !PLAN.test(sql) ? maxRows + 1 : 'DEFAULT'}`];
     if (!this.hasOwnTimeout) limits.push(`${timeout} = ${timeoutSecs * unit}`);
     const steps = [`SET SESSION ${limits.join(', ')}`];
+    // MariaDB keeps an earlier call's warnings until a statement reads a table.
+    if (this.isMariaDb) steps.push('DO (SELECT 1 FROM (SELECT 1) AS one)');
     if (isRead) steps.push('SET SESSION TRANSACTION READ ONLY', 'START TRANSACTION READ ONLY');
     else if (this.isReadOnly) steps.push('SET SESSION TRANSACTION READ WRITE');
     this.isReadOnly = isRead;
@@ -131,12 +124,35 @@ class MysqlConnection implements ServerConnection {
     if (!SELECTION.test(code) || (prepared as unknown as { columns: Field[] }).columns.length === 0) throw notARead();
   }
 
-  private fetch(options: mysql.QueryOptions, { isRead, maxRows }: Statement): Promise<Outcome> {
+  private async execute(sql: string, statement: Statement): Promise<Outcome> {
+    const values = statement.values.map((value) => (typeof value === 'bigint' ? `${value}` : value));
+    try {
+      return await this.fetch(this.connection.execute({ sql, values }), sql, statement);
+    } catch (error) {
+      const isUnpreparable = (error as mysql.QueryError).errno === CANNOT_BE_PREPARED;
+      if (!isUnpreparable || statement.isRead || values.length > 0) throw error;
+      // Such as CREATE TRIGGER. The server says this only of text that it has parsed as one statement.
+      return this.fetch(this.connection.query(sql), sql, statement);
+    }
+  }
+
+  /** Where other databases fail, MySQL warns: it reads 'abc' as 0, and cuts GROUP_CONCAT short. */
+  private async warnings(): Promise<string[]> {
+    if (!this.isReusable) return [];
+    const [rows] = await this.connection.promise().query(`SHOW WARNINGS LIMIT ${MAX_WARNINGS}`);
+    const telling = (rows as unknown as [level: string, code: number, message: string][]).filter(
+      ([level, code]) => level === 'Warning' && !DEPRECATIONS.includes(code),
+    );
+    return [...new Set(telling.map(([, , message]) => `Warning: ${message}`))];
+  }
+
+  private fetch(query: mysql.Query, sql: string, { isRead, maxRows }: Statement): Promise<Outcome> {
     const page = new Page(maxRows);
     let fields: Field[] | undefined;
     // With RETURNING, the server sends rows and no count.
-    const isChange = /^(?:insert|replace|delete|update)\b/i.test(options.sql);
+    const isChange = !isRead && CHANGE.test(sql);
     let changed = isChange ? 0 : undefined;
+    let insertId: number | string | undefined;
     let resultSets = 0;
     let surplus = 0;
     const fetched = new Promise<void>((resolve, reject) => {
@@ -151,14 +167,17 @@ class MysqlConnection implements ServerConnection {
         resolve();
         this.close();
       };
-      this.connection
-        .execute(options)
+      const takeCount = (header: mysql.ResultSetHeader): void => {
+        if (isChange || header.affectedRows > 0) changed = header.affectedRows;
+        if (header.insertId && /^(?:insert|replace)\b/i.test(sql)) insertId = integerCell(String(header.insertId));
+      };
+      query
         .on('fields', (described: Field[] | undefined) => {
           if (described && ++resultSets === 1) fields = described;
         })
         .on('result', (result: unknown) => {
           if (Array.isArray(result)) takeRow(result);
-          else changed = (result as mysql.ResultSetHeader).affectedRows;
+          else takeCount(result as mysql.ResultSetHeader);
         })
         .on('error', reject)
         .on('end', resolve);
@@ -171,13 +190,22 @@ class MysqlConnection implements ServerConnection {
         if (isRead && !fields) throw notARead();
         const isJson = (field: Field): boolean => field.columnType === Types.JSON || field.extendedFormat === 'json';
         const columns = (fields ?? []).map((field) => ({ name: field.name, isJson: isJson(field) }));
-        return page.outcome(columns, isRead ? undefined : changed);
+        return { ...page.outcome(columns, changed), insertId };
       });
   }
 }
 
-export async function connect(url: string): Promise<ServerConnection> {
-  const connection = new MysqlConnection(url);
+async function greeted(options: mysql.ConnectionOptions): Promise<ServerConnection> {
+  const connection = new MysqlConnection(options);
   await connection.greet();
   return connection;
+}
+
+export async function connect(url: string): Promise<ServerConnection> {
+  const { options, isTlsOptional } = optionsOf(url);
+  return greeted(options).catch((error) =>
+    isTlsOptional && codeOf(error) === 'HANDSHAKE_NO_SSL_SUPPORT'
+      ? greeted({ ...options, ssl: undefined })
+      : Promise.reject(error),
+  );
 }
