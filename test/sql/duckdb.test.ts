@@ -187,7 +187,7 @@ describe('files as tables', () => {
     expect(await db.rows('FROM clean')).toEqual(ROWS);
     const result = await db.query('FROM german');
     expect(rowsOf(result)).toEqual(ROWS);
-    expect(result.content).toContain('german: The header is on line 3');
+    expect(result.content).toContain('german: The table starts on line 3');
     expect((await db.run({ operation: 'schema' })).content).toContain(
       'clean(zip VARCHAR, sold DATE, amount DOUBLE, id BIGINT)',
     );

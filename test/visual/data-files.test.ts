@@ -31,6 +31,15 @@ describe('CSV', () => {
     'declared separator': `sep=|\n${CLEAN.replaceAll(',', '|')}`,
     units: CLEAN.replace('\n', '\n,,EUR\n'),
     totals: `${CLEAN}Total,,1120.5\n`,
+    'totals with no name': `${CLEAN},,1120.5\n`,
+    'totals on top': CLEAN.replace('\n', '\nTotal,,1120.5\n'),
+    subtotals: `${CLEAN.replace('\nSüd', '\nNorth Total,,1200.5\nSüd')}Süd Total,,-80\nGrand Total,,1120.5\n`,
+    'remarks under the totals': `${CLEAN}Total sales,,1120.5\n\nSource: till\nPage 1 of 1\n`,
+    'a repeated header': CLEAN.replace('\nSüd', '\nregion,day,amount\nSüd'),
+    'an empty first column': CLEAN.replace(/^(?=.)/gm, ','),
+    'short years': 'region,day,amount\nNorth,3/14/26,1200.5\nSüd,4/2/26,-80\n',
+    'short years with dots and names': 'region;day;amount\nNorth;14.03.26;1200,5\nSüd;02-Apr-26;-80\n',
+    'serial dates': 'region,day,amount\nNorth,46095,1200.5\nSüd,46114,-80\n',
     fenced: `\`\`\`csv\n${CLEAN}\`\`\`\n`,
     'decomposed accents': CLEAN.normalize('NFD'),
   };
@@ -41,10 +50,30 @@ describe('CSV', () => {
   test('says what it left out, and keeps a row that is only called Total', () => {
     expect(parseData(spellings.totals).notes).toEqual(['The totals on line 4 are not counted as a row.']);
     expect(rowsOf('firm,sales\nShell,5\nBP,7\nTotal,9')).toHaveLength(3);
+    expect(parseData('firm,sales\nShell,5\nTotal,9').notes).toEqual([expect.stringContaining('counts as a row')]);
+    expect(rowsOf('firm,sales\nAldi,1\nTotal Wine,1\nLidl,2')).toHaveLength(3);
+    expect(rowsOf('year,sex,n\n2026,F,1\n2026,M,2\n2026,Total,3\n2027,F,4')).toHaveLength(4);
+  });
+
+  test('takes a count of days for a date only under the name of one, and says so', () => {
+    const { value, notes } = parseData('OrderDate,id,Sales to date\n46095.5,46001,46002');
+    expect(value).toEqual([{ OrderDate: '2026-03-14T12:00:00', id: 46001, 'Sales to date': 46002 }]);
+    expect(notes).toEqual([expect.stringContaining('46095.5 is 2026-03-14T12:00:00')]);
+  });
+
+  test('tells a header of years from a first row of values', () => {
+    expect(rowsOf('Sales\nland,2025,2026\nDE,5,7')).toEqual([{ land: 'DE', 2025: 5, 2026: 7 }]);
+    expect(rowsOf('North,2026-03-14,5\nSouth,2026-03-15,7')).toMatchObject([{ column_1: 'North' }, { column_3: 7 }]);
+  });
+
+  test('refuses a second table, and a stray quote that would swallow a row', () => {
+    expect(() => rowsOf('item,n\na,1\nb,2\n\ncity,people\nx,300')).toThrow(/Line 5 .* starts a second table/);
+    expect(() => rowsOf('item\tnote\na\t"big\nb\t5" disk\n')).toThrow('Line 2 opens a quote');
   });
 
   test('keeps codes as text and long numbers exact', () => {
     expect(columnOf(['01234', '90210'])).toEqual(['01234', '90210']);
+    expect(columnOf(['="007"', '2027-02-30'])).toEqual(['007', '2027-02-30']);
     expect(columnOf(['+4915112345678'])).toEqual(['+4915112345678']);
     expect(columnOf(['9007199254740993', '1', 'n/a', ''])).toEqual(['9007199254740993', 1, null, null]);
     expect(columnOf(['$5', '$7'])).toEqual(['$5', '$7']);
@@ -55,6 +84,7 @@ describe('CSV', () => {
     expect(columnOf(['1,234', '2.5'])).toEqual([1234, 2.5]);
     expect(columnOf(['1.234'], 'de')).toEqual([1234]);
     expect(rowsOf('k,v\nx,1.234')).toEqual([{ k: 'x', v: 1.234 }]);
+    expect(() => rowsOf('k\tv\nx\t1.200\ny\t900')).toThrow(/ambiguous/);
     expect(() => columnOf(['7', '1.234'])).toThrow(/"v", line 3: "1.234" is ambiguous; set `locale`/);
     expect(() => columnOf(['01/02/2027'])).toThrow(/line 2.*ambiguous/);
     expect(columnOf(['01/02/2027'], 'en-GB')).toEqual(['2027-02-01']);
@@ -99,6 +129,7 @@ describe('files', () => {
 
   test('names the file, the line and the cause', async () => {
     await expect(readDataFile(fileWith('a.json', '[\n{"a": NaN}]'))).rejects.toThrow(/a.json: Line 2 .*NaN/);
+    await expect(readDataFile(fileWith('a.xlsx', 'PK'))).rejects.toThrow('a.xlsx: It is a workbook');
     await expect(readDataFile(fileWith('a.csv', ''))).rejects.toThrow('a.csv: It is empty.');
     await expect(readDataFile(fileWith('a.csv', Buffer.from(CLEAN, 'latin1')))).rejects.toThrow('not UTF-8');
     await expect(readRecords(fileWith('a.jsonl', Buffer.from(lines, 'latin1'))).next()).rejects.toThrow('not UTF-8');

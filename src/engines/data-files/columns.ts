@@ -18,6 +18,8 @@ export interface ColumnOptions {
   pointIsDecimal?: boolean;
   /** Where a cell stands, for a message: "line 7". */
   place(index: number): string;
+  /** Is told of what had to be assumed. */
+  note?(text: string): void;
 }
 
 const MISSING = /^(?:|[-–—]|n\/?a|nan|null|none|#n\/a|#(?:div\/0|value|ref|num|null)!|#name\?)$/i;
@@ -38,6 +40,13 @@ const DAY_SHAPES = [
   String.raw`\p{L}{3,}\.? \d\d?,? \d{4}`,
 ];
 const SPELLED_DATE = new RegExp(String.raw`^(?:${DAY_SHAPES.join('|')})(?:,?[ T]\d\d?:\d\d[\w :.+-]{0,20})?$`, 'u');
+/** 1/31/27, 31.01.27 and 31-Jan-27, up to the year. With hyphens and no month's name, the year may as well come first. */
+const BEFORE_SHORT_YEAR = /^(?:\d\d?\/\d\d?\/|\d\d\.\d\d\.|\d\d?[ -]\p{L}{3,}[ -])(?=(\d\d)(?:$|,? \d\d?:))/u;
+/** Not "sales to date" or "visits per day", which hold quantities. */
+const DATE_NAME = /(?:^|(?<!to)[\s_-])(?:date|datum|fecha|дата)$|^(?:date of|fecha de|дата) |^(?:day|timestamp)$|_at$/i;
+const SERIAL = /^[2-7]\d{4}(?:[.,]\d+)?$/;
+/** A spreadsheet's number for 1970-01-01. */
+const UNIX_SERIAL = 25_569;
 
 export const isMissing = (cell: string): boolean => cell.length < 8 && MISSING.test(cell);
 
@@ -104,6 +113,10 @@ export function readNumbers(
   asQuantities = false,
 ): (Numeric | null)[] | Misfit {
   const localeOf = lazy(() => localeShownBy(cells) ?? options.locale ?? options.numberLocale);
+  // A program that writes 1.200 also writes 900.000, so beside a bare 900 the point may group thousands.
+  const mayGroup = lazy(() =>
+    [/^-?\d{1,3}\.\d\d0$/, /^-?[1-9]\d{0,2}$/].every((form) => cells.some((cell) => form.test(cell))),
+  );
   let columnUnit: string | undefined;
   const checkUnit = (cell: string, unit: string): void => {
     // A currency sign is often left off some cells. Any other unit may be a scale, as in 5% beside 0.05.
@@ -121,31 +134,60 @@ export function readNumbers(
     if (!quantity || (!asQuantities && (quantity.unit || CODE.test(cell))))
       throw new Unreadable(cell, 'is not a number');
     checkUnit(cell, quantity.unit);
-    const isMachineMade = options.pointIsDecimal && !quantity.figure.includes(',');
+    const isMachineMade = options.pointIsDecimal && !quantity.figure.includes(',') && !mayGroup();
     return readNumber(quantity.figure, localeOf() ?? (isMachineMade ? 'en' : undefined));
   });
 }
+
+const withCentury = (cell: string): string =>
+  cell.replace(BEFORE_SHORT_YEAR, (start, year) => start + (Number(year) < 50 ? '20' : '19'));
 
 /** Trimmed cells as ISO dates. Those that are ISO already stay as they are. */
 export function readDates(cells: readonly string[], options: ColumnOptions): (string | null)[] | Misfit {
   const shown = dayOrderShownBy(cells);
   // Many rows share a date, and reading one is slow.
   const read = new Map<string, string>();
-  return readCells(cells, options, (cell) => {
-    if (ISO_DAY.test(cell)) return cell;
-    if (read.has(cell)) return read.get(cell) as string;
-    if (!SPELLED_DATE.test(cell)) throw new Unreadable(cell, 'is not a date');
+  let hasShortYears = false;
+  const readSpelled = (cell: string): string => {
+    const whole = withCentury(cell);
+    hasShortYears ||= whole !== cell;
+    if (!SPELLED_DATE.test(whole)) throw new Unreadable(cell, 'is not a date');
     if ((dayOrderShownBy([cell]) ?? shown) !== shown)
       throw new Unreadable(cell, 'has day and month in another order than the dates before it');
-    const date = readDate(cell, shown ?? options.locale);
-    read.set(cell, date);
-    return date;
+    return readDate(whole, shown ?? options.locale);
+  };
+  const dates = readCells(cells, options, (cell) => {
+    const isIso = ISO_DAY.test(cell);
+    const key = isIso ? cell.slice(0, 10) : cell;
+    const date = read.get(key) ?? readSpelled(key);
+    read.set(key, date);
+    return isIso ? cell : date;
   });
+  if (hasShortYears && Array.isArray(dates))
+    options.note?.(`In column "${options.name}", years of two digits are read as 1950 to 2049.`);
+  return dates;
+}
+
+/** A spreadsheet's counts of days as ISO dates, in a column that is named as dates and holds nothing else. */
+export function readSerialDates(cells: readonly string[], options: ColumnOptions): (string | null)[] | Misfit {
+  if (!DATE_NAME.test(options.name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, '_')))
+    return new Misfit(0, 'is not named as a date');
+  const dates = readCells(cells, options, (cell) => {
+    if (!SERIAL.test(cell)) throw new Unreadable(cell, 'is not a count of days');
+    const seconds = Math.round((Number(cell.replace(',', '.')) - UNIX_SERIAL) * 86_400);
+    return new Date(seconds * 1000).toISOString().slice(0, seconds % 86_400 === 0 ? 10 : 19);
+  });
+  const first = dates instanceof Misfit ? -1 : dates.findIndex(Boolean);
+  if (Array.isArray(dates) && first >= 0)
+    options.note?.(
+      `Column "${options.name}" is read as a spreadsheet's dates, in which ${cells[first]} is ${dates[first]}.`,
+    );
+  return dates;
 }
 
 function dayOrderShownBy(cells: readonly string[]): string | undefined {
   for (const cell of cells) {
-    const [, first, second] = /^(\d\d?)[-/](\d\d?)[-/]\d{4}/.exec(cell) ?? [];
+    const [, first, second] = /^(\d\d?)[-/](\d\d?)(?:-\d{4}|\/\d\d)/.exec(cell) ?? [];
     if (Number(first) > 12) return 'en-GB';
     if (Number(second) > 12) return 'en-US';
   }

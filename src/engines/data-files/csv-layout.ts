@@ -1,65 +1,24 @@
-// Finds the table in a delimited file: its separator, its header, and the rows around it that are not data.
-import { CsvError, type Options, parse } from 'csv-parse/sync';
+// Finds the table in a delimited file: its header, and the lines around it that are not data.
 import { clip } from '../../core/content.js';
 import { isMissing, splitQuantity } from './columns.js';
+import { isFigure, type Line, looksLikeDay, readLines, usualWidth } from './csv-lines.js';
+import { isCalledTotal } from './csv-totals.js';
 import { badData } from './fault.js';
-
-export interface Line {
-  cells: string[];
-  number: number;
-}
 
 export interface Layout {
   separator: string;
-  header: string[];
+  /** Each column's name and place in a line. */
+  columns: { name: string; at: number }[];
   body: Line[];
 }
 
-const SEPARATORS = ['\t', ';', ',', '|'];
-const SAMPLE_CHARS = 64 * 1024;
 const MAX_LINES_ABOVE_HEADER = 30;
 
 const filled = (cells: readonly string[]): number => cells.filter(Boolean).length;
 
 const widthOf = (cells: readonly string[]): number => cells.findLastIndex(Boolean) + 1;
 
-const isFigure = (cell: string): boolean => splitQuantity(cell) !== undefined || /^\d{1,4}[-/.]\d\d?[-/.]\d/.test(cell);
-
-function split(text: string, delimiter: string, more: Options = {}): Line[] {
-  const options = { delimiter, record_delimiter: '\n', relax_column_count: true, relax_quotes: true, ltrim: true };
-  const lines: Line[] = [];
-  let number = 1;
-  for (const raw of parse(text, { ...options, ...more }) as string[][]) {
-    const cells = raw.map((cell) => cell.trim());
-    if (cells.some(Boolean)) lines.push({ cells, number });
-    number += 1;
-    for (const cell of raw) if (cell.includes('\n')) number += cell.split('\n').length - 1;
-  }
-  return lines;
-}
-
-/** The most common number of cells in a line, and how many lines have it. */
-function usualWidth(lines: readonly Line[]): { width: number; count: number } {
-  const counts = new Map<number, number>();
-  for (const { cells } of lines) counts.set(cells.length, (counts.get(cells.length) ?? 0) + 1);
-  const [width = 0, count = 0] = [...counts].sort((a, b) => b[1] - a[1] || b[0] - a[0])[0] ?? [];
-  return { width, count };
-}
-
-/** The separator that gives the most lines the same number of cells. A comma loses a tie, since it may be decimal. */
-function findSeparator(text: string): string {
-  const sample = text.slice(0, SAMPLE_CHARS);
-  const scored = SEPARATORS.filter((separator) => sample.includes(separator)).map((separator) => {
-    const lines = split(sample, separator, { skip_records_with_error: true, to: 200 });
-    const { width, count } = usualWidth(lines.filter(({ cells }) => cells.length > 1));
-    const header = lines.find(({ cells }) => cells.length > 1);
-    // Under a single name, the marks in the lines below are part of the values.
-    const isOneColumn = !header || (header !== lines[0] && header.cells.some(isFigure)) || count < lines.length / 4;
-    return { separator, count: isOneColumn ? 0 : count, width };
-  });
-  const [best] = scored.sort((a, b) => b.count - a.count);
-  return best?.count ? best.separator : '\0';
-}
+const quote = ({ cells }: Line): string => JSON.stringify(clip(cells.filter(Boolean).join(' '), 60));
 
 /** Titles, export details and group names stand above the header, and fill fewer cells than it does. */
 function findHeader(lines: readonly Line[]): number {
@@ -102,36 +61,74 @@ function isUnitsRow({ cells }: Line, below: readonly Line[]): boolean {
   return below.length > 1 && cells.length > 1 && cells.every((cell, column) => !cell || isOverFigures(cell, column));
 }
 
-function splitWhole(text: string, separator: string): Line[] {
-  try {
-    return split(text, separator);
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw badData(`It is not valid CSV: ${error.message}.`, 'Close the quote, and double each quote inside a value.');
-  }
+/** Whether a line has figures just where the next has, and they are not the years or the 1, 2, 3 of a header. */
+function isData({ cells }: Line, next: Line | undefined): boolean {
+  const kindOf = (cell = ''): string => (looksLikeDay(cell) ? 'date' : (splitQuantity(cell)?.unit ?? 'text'));
+  const figures = cells.filter(isFigure);
+  const isYears = figures.every((cell) => /^(?:19|20)\d\d$/.test(cell));
+  const isCount = figures.length > 1 && figures.every((cell, at) => Number(cell) === Number(figures[0]) + at);
+  const isAlike = (cell: string, at: number): boolean =>
+    isMissing(cell) || isMissing(next?.cells[at] ?? '') || kindOf(cell) === kindOf(next?.cells[at]);
+  return next !== undefined && cells[0] !== '' && !isYears && !isCount && cells.every(isAlike);
 }
 
-export function findLayout(given: string, note: (text: string) => void): Layout {
-  const unix = given.replace(/\r\n?/g, '\n');
-  const [declaration = '', declared] = /^"?sep=(.)"?(?=\n)/i.exec(unix) ?? [];
-  const text = unix.slice(declaration.length);
-  const separator = declared ?? findSeparator(text);
-  const lines = splitWhole(text, separator);
-  const at = findHeader(lines);
-  const names = lines[at];
-  if (!names) throw badData('It holds no table.', 'Export it again.');
-  const quote = ({ cells }: Line): string => JSON.stringify(clip(cells.filter(Boolean).join(' '), 60));
-  if (at > 0)
-    note(`The header is on line ${names.number}; what stands above it (${quote(lines[0] as Line)}) is not data.`);
+/** Where the remarks under a table start: lone cells, after an empty line or the totals. */
+function findFooter(body: readonly Line[]): number {
+  const start = body.findLastIndex(({ cells }) => filled(cells) > 1) + 1;
+  const [before, first] = [body[start - 1], body[start]];
+  if (!before || !first || body.findIndex(({ cells }) => filled(cells) === 1) < start) return body.length;
+  const isApart = (first.isSetOff && !before.isSetOff) || isCalledTotal(before) || /^#\s/.test(first.cells[0] ?? '');
+  return isApart ? start : body.length;
+}
 
-  const body = lines.slice(at + 1);
+/** After an empty line, a line of words with figures above and below one of them. */
+function findSecondHeader(body: readonly Line[]): Line | undefined {
+  return body.find(({ cells, isSetOff }, at) => {
+    const [above, below] = [body[at - 1], body[at + 1]];
+    if (!isSetOff || !above || !below || above.isSetOff || below.isSetOff || cells.some(isFigure)) return false;
+    const namesFigures = (cell: string, column: number): boolean =>
+      !isMissing(cell) && [above, below].every((line) => isFigure(line.cells[column] ?? ''));
+    return filled(cells) > 1 && cells.some(namesFigures);
+  });
+}
+
+/** The lines under the header that are rows. */
+function rowsUnder(header: Line, lines: Line[], note: (text: string) => void): Line[] {
+  const isRepeat = ({ cells }: Line): boolean => header.cells.every((name, at) => name === (cells[at] ?? ''));
+  const repeat = filled(header.cells) > 1 ? lines.find(isRepeat) : undefined;
+  if (repeat) note(`The header is repeated from line ${repeat.number} on, which is not data.`);
+  const body = repeat ? lines.filter((line) => !isRepeat(line)) : lines;
   if (body[0] && isUnitsRow(body[0], body.slice(1, 50)))
     note(`Line ${body[0].number} gives units: ${quote(body.shift() as Line)}.`);
-  const tooWide = body.find(({ cells }) => widthOf(cells) > names.cells.length);
+  const second = findSecondHeader(body);
+  if (second)
+    throw badData(
+      `Line ${second.number} (${quote(second)}) starts a second table.`,
+      'Save each table as a file of its own.',
+    );
+  const tooWide = body.find(({ cells }) => widthOf(cells) > header.cells.length);
   if (tooWide) {
-    const message = `Line ${tooWide.number} has ${widthOf(tooWide.cells)} values, and the header on line ${names.number} has ${names.cells.length} names.`;
+    const message = `Line ${tooWide.number} has ${widthOf(tooWide.cells)} values, and the header on line ${header.number} has ${header.cells.length} names.`;
     throw badData(message, 'Put quotes around a value that holds the separator, or name every column.');
   }
-  const width = body.reduce((widest, { cells }) => Math.max(widest, widthOf(cells)), widthOf(names.cells));
-  return { separator, header: uniqueNames(names.cells.slice(0, width)), body };
+  return body;
+}
+
+export function findLayout(text: string, note: (text: string) => void): Layout {
+  const { separator, lines } = readLines(text);
+  const at = findHeader(lines);
+  const top = lines[at];
+  if (!top) throw badData('It holds no table.', 'Export it again.');
+  if (at > 0)
+    note(`The table starts on line ${top.number}; what stands above it (${quote(lines[0] as Line)}) is not data.`);
+  const hasHeader = !isData(top, lines[at + 1]);
+  if (!hasHeader) note(`Line ${top.number} holds values and not names, so the columns are numbered.`);
+  const body = hasHeader ? rowsUnder(top, lines.slice(at + 1), note) : lines.slice(at);
+  const [footer] = body.splice(findFooter(body));
+  if (footer) note(`The table ends before line ${footer.number}; what stands there (${quote(footer)}) is not data.`);
+
+  const width = body.reduce((widest, { cells }) => Math.max(widest, widthOf(cells)), widthOf(top.cells));
+  const given = Array.from({ length: width }, (_, column) => (hasHeader && top.cells[column]) || '');
+  const columns = uniqueNames(given).map((name, column) => ({ name, at: column }));
+  return { separator, body, columns: columns.filter(({ at }) => given[at] || body.some(({ cells }) => cells[at])) };
 }

@@ -1,14 +1,8 @@
 import { lazy } from '../../core/lazy.js';
-import {
-  type ColumnOptions,
-  localeShownBy,
-  Misfit,
-  readDates,
-  readNumbers,
-  splitQuantity,
-  toFloat,
-} from './columns.js';
-import { findLayout, type Line } from './csv-layout.js';
+import { type ColumnOptions, localeShownBy, Misfit, readDates, readNumbers, readSerialDates } from './columns.js';
+import { findLayout } from './csv-layout.js';
+import { cellsOf, type Line } from './csv-lines.js';
+import { findTotals, isCalledTotal } from './csv-totals.js';
 
 export interface Column {
   name: string;
@@ -21,10 +15,11 @@ export interface CsvTable {
   rows: Record<string, unknown>[];
 }
 
-const TOTAL = /^(?:(?:grand )?totals?|sum|summe|gesamt|totale?|totaal|итого|всего|合计|合計):?$/i;
+const MAX_NAMED_LINES = 5;
 
 function readColumn(cells: string[], options: ColumnOptions): { type: Column['type']; values: unknown[] } {
   for (const [type, read] of [
+    ['date', readSerialDates],
     ['number', readNumbers],
     ['date', readDates],
   ] as const) {
@@ -36,38 +31,35 @@ function readColumn(cells: string[], options: ColumnOptions): { type: Column['ty
   return { type: 'text', values: cells.map((cell) => cell || null) };
 }
 
-/** A last row that is called a total and holds the sum of a column. Left in, it would double every sum. */
-function isTotalsRow(body: readonly Line[], optionsOf: (column: number) => ColumnOptions): boolean {
-  const last = body.at(-1)?.cells ?? [];
-  if (body.length < 2 || !last.some((cell) => TOTAL.test(cell))) return false;
-  return last.some((cell, column) => {
-    if (!splitQuantity(cell)) return false;
-    const numbers = readNumbers(cellsOf(body, column), optionsOf(column), true);
-    if (numbers instanceof Misfit) return false;
-    const floats = numbers.map((value) => toFloat(value ?? 0));
-    const total = floats.pop() ?? 0;
-    return Math.abs(floats.reduce((sum, value) => sum + value, 0) - total) <= Math.abs(total) * 0.001;
-  });
+function totalsNote(totals: readonly Line[]): string {
+  const numbers = totals.slice(0, MAX_NAMED_LINES).map(({ number }) => number);
+  if (totals.length === 1) return `The totals on line ${numbers[0]} are not counted as a row.`;
+  const more = totals.length > numbers.length ? ` and ${totals.length - numbers.length} more` : '';
+  return `The totals on lines ${numbers.join(', ')}${more} are not counted as rows.`;
 }
 
-const cellsOf = (body: readonly Line[], column: number): string[] => body.map(({ cells }) => cells[column] ?? '');
-
-/** A delimited table with typed columns. `note` is told of each part of the text that was not taken as data. */
+/** A delimited table with typed columns. `note` is told of each part of the text that was not taken as it stands. */
 export function parseCsv(text: string, locale: string | undefined, note: (text: string) => void): CsvTable {
-  const { separator, header, body } = findLayout(text, note);
-  const numberLocale = lazy(() => localeShownBy(body.slice(0, 1000).flatMap(({ cells }) => cells)));
-  const optionsOf = (column: number): ColumnOptions => ({
-    name: header[column] ?? '',
+  const { separator, columns, body: lines } = findLayout(text, note);
+  const numberLocale = lazy(() => localeShownBy(lines.slice(0, 1000).flatMap(({ cells }) => cells)));
+  const optionsOf = (column: number, rows: readonly Line[]): ColumnOptions => ({
+    name: columns.find(({ at }) => at === column)?.name ?? '',
     locale,
     numberLocale: numberLocale(),
     pointIsDecimal: separator !== ';',
-    place: (index) => `line ${body[index]?.number}`,
+    place: (index) => `line ${rows[index]?.number}`,
+    note,
   });
-  if (isTotalsRow(body, optionsOf)) note(`The totals on line ${body.pop()?.number} are not counted as a row.`);
+  const totals = findTotals(lines, (column) => optionsOf(column, lines));
+  const body = lines.filter((line) => !totals.has(line));
+  if (totals.size > 0) note(totalsNote(lines.filter((line) => totals.has(line))));
+  const last = lines.at(-1);
+  if (last && !totals.has(last) && isCalledTotal(last))
+    note(`Line ${last.number} is called a total but is not the sum of the others, so it counts as a row.`);
 
-  const read = header.map((name, column) => {
-    const cells = cellsOf(body, column);
-    const { type, values } = readColumn(cells, optionsOf(column));
+  const read = columns.map(({ name, at }) => {
+    const cells = cellsOf(body, at);
+    const { type, values } = readColumn(cells, optionsOf(at, body));
     const mark = cells.find((cell, index) => cell && values[index] === null);
     if (mark) note(`In column "${name}", marks such as "${mark}" count as empty.`);
     return { name, type, values };

@@ -29,6 +29,7 @@ export interface Data {
 }
 
 const MAX_BYTES = 100 * 1024 * 1024;
+const WORKBOOK = /\.(?:xls[xmb]?|ods|numbers)$/i;
 const FORMATS: Record<string, DataFormat> = {
   '.json': 'json',
   '.jsonl': 'jsonl',
@@ -65,6 +66,7 @@ function named(path: string, error: unknown): ToolError {
 /** Reads a whole file of up to 100 MB. Throws a `ToolError` that names the file, the line and the cause. */
 export async function readDataFile(path: string, options: DataOptions = {}): Promise<Data> {
   try {
+    if (WORKBOOK.test(path)) throw badData('It is a workbook, which is not read.', 'Save the sheet as "CSV UTF-8".');
     if ((await stat(path)).size > MAX_BYTES)
       throw new ToolError('too_large', 'It is over the limit of 100 MB.', 'Split it, or keep it in a database.');
     const bytes = await readFile(path);

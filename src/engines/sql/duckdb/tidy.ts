@@ -23,26 +23,37 @@ function read(cells: string[], options: ColumnOptions): Tidied & { values?: unkn
   if (filled.length === 0) return {};
   const dates = readDates(cells, options);
   if (!(dates instanceof Misfit)) return { type: 'date', values: dates };
-  const currency = splitQuantity(filled.find((cell) => /\p{Sc}/u.test(cell)) ?? '')?.unit;
-  const amounts = currency ? readNumbers(cells, options, true) : undefined;
-  if (Array.isArray(amounts)) return { type: 'number', values: amounts, note: `is in ${currency}.` };
+  const unit = splitQuantity(filled.find((cell) => /[\p{Sc}%]/u.test(cell)) ?? '')?.unit;
+  const amounts = unit ? readNumbers(cells, options, true) : undefined;
+  if (Array.isArray(amounts)) return { type: 'number', values: amounts, note: `is in ${unit}.` };
   const stray = filled.filter((cell) => splitQuantity(cell)?.unit !== '');
   // Whole numbers in quotes are most often ids, which nobody sorts or adds.
   if (stray.length === 0 && filled.some((cell) => /^-?\d+\.\d+$/.test(cell)))
     return { note: 'holds numbers as text, and sorts as text unless it is CAST.' };
-  if (stray.length === 0 || stray.length > filled.length / 3) return {};
+  const units = new Set(stray.map((cell) => splitQuantity(cell)?.unit));
+  const hasOneUnit = units.size === 1 && !units.has(undefined);
+  if (stray.length === 0 || (stray.length > filled.length / 3 && !hasOneUnit)) return {};
   return { note: `is text, and sorts as text, because of values such as ${JSON.stringify(clip(stray[0] ?? '', 40))}.` };
 }
 
-/** Turns a column of text into dates or amounts of money, in place, where all of it is one or the other. */
+/** Turns a column of text into dates, amounts of money or percentages, in place, where all of it is one of those. */
 export function tidyColumn(rows: Row[], name: string, locale: string | undefined): Tidied {
   if (!rows.every((row) => typeof (row[name] ?? '') === 'string')) return {};
   const cells = rows.map((row) => String(row[name] ?? '').trim());
   const about = `Column ${JSON.stringify(name)}`;
+  let assumed: string | undefined;
+  const options: ColumnOptions = {
+    name,
+    locale,
+    place: (index) => `row ${index + 1}`,
+    note(text) {
+      assumed = text;
+    },
+  };
   try {
-    const { type, values, note } = read(cells, { name, locale, place: (index) => `row ${index + 1}` });
+    const { type, values, note } = read(cells, options);
     if (values) for (const [index, row] of rows.entries()) row[name] = values[index];
-    return { type, note: note && `${about} ${note}` };
+    return { type, note: note ? `${about} ${note}` : assumed };
   } catch (error) {
     return { note: `${explain(error)} Until then it is text.` };
   }
