@@ -29,7 +29,7 @@ describe('CSV', () => {
     'export details': `# Exported: 2026-05-01, 10:00\nSource: till\n${CLEAN}`,
     'group names': `Details,,Values\n${CLEAN}`,
     'declared separator': `sep=|\n${CLEAN.replaceAll(',', '|')}`,
-    units: CLEAN.replace('\n', '\n,,EUR\n'),
+    units: CLEAN.replace('\n', '\n,-,EUR\n'),
     totals: `${CLEAN}Total,,1120.5\n`,
     'totals with no name': `${CLEAN},,1120.5\n`,
     'totals on top': CLEAN.replace('\n', '\nTotal,,1120.5\n'),

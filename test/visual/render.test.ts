@@ -43,7 +43,7 @@ describe('toolrig call', () => {
     const png = (await save('chart', 'a.PNG')).file as Buffer;
     expect(shareOf(png, BLUE)).toBeGreaterThan(0.03);
     expect(shareOf(png, INK)).toBeGreaterThan(0);
-    expect(String((await save('chart', 'a.svg')).file)).toMatch(/^<svg.*>Продажи<.*>Q2</s);
+    expect(String((await save('chart', 'a.svg')).file)).toMatch(/^<svg.*>Q2<.*>Продажи</s);
     expect(shareOf((await save('table', 'a.png')).file as Buffer, INK)).toBeGreaterThan(0);
   });
 
@@ -62,18 +62,54 @@ describe('toolrig call', () => {
   });
 });
 
-test('a picture names each of fifty bars, and gives each of thirty series a colour', async () => {
-  const kit = await openKit(config);
-  const draw = async (labels: string[], names: string[]) => {
-    const series = names.map((name) => ({ name, data: labels.map(() => 1) }));
-    const { visual = [] } = await kit.call('chart', { data: { type: 'bar', labels, series } });
-    return String(await library.renderBlock(kit, visual[0] as (typeof visual)[number], 'svg'));
-  };
-  const names = Array.from({ length: 50 }, (_, index) => `District number ${index}`);
-  const bars = await draw(names, ['Sales']);
-  expect(names.filter((name) => !bars.includes(`>${name}<`))).toEqual([]);
-  const fills = (await draw(['Q1'], names.slice(0, 30))).match(/fill="[^"]+"/g);
-  expect(new Set(fills).size).toBeGreaterThan(30);
+describe('a picture of a chart', () => {
+  async function draw(type: string, labels: unknown[], series: Record<string, unknown[]>) {
+    const kit = await openKit(config);
+    const { visual: [block = { type: '' }] = [] } = await kit.call('chart', { data: { type, labels, series } });
+    const svg = String(await library.renderBlock(kit, block, 'svg'));
+    return { svg, texts: [...svg.matchAll(/>([^<>\n]+)<\/text>/g)].map(([, text]) => text) };
+  }
+  const districts = (length: number) => Array.from({ length }, (_, index) => `${index} Upper District`);
+  const bars = (labels: string[], value = 1) => draw('bar', labels, { Sales: labels.map(() => value) });
+
+  test('names each of 120 bars in any script, and says so where there are too many', async () => {
+    for (const names of [districts(120), ['Москва', 'Новосибирск', 'Казань', 'Самара', 'Омск', 'Пермь']])
+      expect((await bars(names)).texts).toEqual(expect.arrayContaining(names));
+    expect((await bars(districts(400))).texts).toContain('Only some of the 400 names fit.');
+  });
+
+  test('keeps long names apart, and shortens values that would run together', async () => {
+    const long = ['England', 'Wales'].map((land) => `${'Department of Rural Affairs, '.repeat(4)}${land}`);
+    expect((await bars(long)).texts.join(' ')).toMatch(/England.*Wales/);
+    expect((await bars([...'ABCDEFGHIJKL'], 1_234_567.89)).texts).toContain('1.23M');
+  });
+
+  test('gives each of thirty series a colour', async () => {
+    const { svg } = await draw('bar', ['Q1'], Object.fromEntries(districts(30).map((name) => [name, [1]])));
+    expect(new Set(svg.match(/fill="[^"]+"/g)).size).toBeGreaterThan(30);
+  });
+
+  test('spaces a line by its dates or numbers, with the oldest on the left', async () => {
+    const gapsAlong = async (labels: unknown[]) => {
+      const { svg } = await draw('line', labels, { a: [1, 2, 4] });
+      const [, a, b, c] = /d="M([\d.]+) \S+L([\d.]+) \S+L([\d.]+) [\d.]+" fill="none"[^>]*#4263eb/.exec(svg) ?? [];
+      return [Number(b) - Number(a), Number(c) - Number(b)] as const;
+    };
+    for (const labels of [
+      [1, 2, 11],
+      ['2027-01-11', '2027-01-02', '2027-01-01'],
+    ]) {
+      const [short, long] = await gapsAlong(labels);
+      expect(short).toBeGreaterThan(0);
+      expect(long / short).toBeCloseTo(9, 1);
+    }
+  });
+
+  test('gathers the slices of a pie that are too thin to see, and draws none of zeros', async () => {
+    expect((await draw('pie', [...'abcd'], { n: [900, 90, 5, 5] })).texts).toEqual(['a: 90%', 'b: 9%', '2 others: 1%']);
+    const zeros = await (await openKit(config)).call('chart', { data: { type: 'pie', labels: ['a'], series: [0] } });
+    expect(zeros.content).toContain('Every value is zero');
+  });
 });
 
 describe('a picture of a map', () => {
@@ -89,6 +125,14 @@ describe('a picture of a map', () => {
     expect(tiles.requests[0]?.headers['user-agent']).toMatch(/^Toolrig/);
     tiles.close();
     expect(await library.renderBlock(kit, block, 'png')).toEqual(png);
+  });
+
+  test('writes no name over another, and counts those left out', async () => {
+    const kit = await openKit({ tools: [(await startTiles()).tool] });
+    const markers = [0, 0.0001, 1].map((offset, index) => ({ lat: 50 + offset, lon: 8, label: `Stop ${index}` }));
+    const [block = { type: '' }] = (await kit.call('map', { markers })).visual ?? [];
+    const svg = String(await library.renderBlock(kit, block, 'svg'));
+    expect(svg.match(/Stop \d|no room for[^<]*/g)).toEqual(['Stop 0', 'Stop 2', 'no room for 1 more name.']);
   });
 
   test('takes no tiles from a private address that the config does not name, and says that they are missing', async () => {

@@ -113,10 +113,6 @@ export function readNumbers(
   asQuantities = false,
 ): (Numeric | null)[] | Misfit {
   const localeOf = lazy(() => localeShownBy(cells) ?? options.locale ?? options.numberLocale);
-  // A program that writes 1.200 also writes 900.000, so beside a bare 900 the point may group thousands.
-  const mayGroup = lazy(() =>
-    [/^-?\d{1,3}\.\d\d0$/, /^-?[1-9]\d{0,2}$/].every((form) => cells.some((cell) => form.test(cell))),
-  );
   let columnUnit: string | undefined;
   const checkUnit = (cell: string, unit: string): void => {
     // A currency sign is often left off some cells. Any other unit may be a scale, as in 5% beside 0.05.
@@ -134,7 +130,7 @@ export function readNumbers(
     if (!quantity || (!asQuantities && (quantity.unit || CODE.test(cell))))
       throw new Unreadable(cell, 'is not a number');
     checkUnit(cell, quantity.unit);
-    const isMachineMade = options.pointIsDecimal && !quantity.figure.includes(',') && !mayGroup();
+    const isMachineMade = options.pointIsDecimal && !quantity.figure.includes(',');
     return readNumber(quantity.figure, localeOf() ?? (isMachineMade ? 'en' : undefined));
   });
 }

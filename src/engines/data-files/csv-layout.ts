@@ -52,13 +52,15 @@ function uniqueNames(cells: readonly string[]): string[] {
 /** A row of units has short words only over columns of figures. */
 function isUnitsRow({ cells }: Line, below: readonly Line[]): boolean {
   const isUnit = (cell: string, column: number): boolean =>
-    cell.length <= 12 &&
-    !isFigure(cell) &&
-    !isMissing(cell) &&
-    below.every((line) => isFigure(line.cells[column] || '0'));
+    cell.length <= 12 && !isFigure(cell) && below.every((line) => isFigure(line.cells[column] || '0'));
   const isOverFigures = (cell: string, column: number): boolean =>
     isUnit(cell, column) && below.some((line) => line.cells[column]);
-  return below.length > 1 && cells.length > 1 && cells.every((cell, column) => !cell || isOverFigures(cell, column));
+  return (
+    below.length > 1 &&
+    cells.length > 1 &&
+    !cells.every(isMissing) &&
+    cells.every((cell, column) => isMissing(cell) || isOverFigures(cell, column))
+  );
 }
 
 /** Whether a line has figures just where the next has, and they are not the years or the 1, 2, 3 of a header. */

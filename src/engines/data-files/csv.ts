@@ -31,6 +31,10 @@ function readColumn(cells: string[], options: ColumnOptions): { type: Column['ty
   return { type: 'text', values: cells.map((cell) => cell || null) };
 }
 
+/** A program that writes 1.200 also writes 900.000, so beside a bare 900 the point may group thousands. */
+const mayGroupByPoint = (cells: readonly string[]): boolean =>
+  [/^-?\d{1,3}\.\d\d0$/, /^-?[1-9]\d{0,2}$/].every((form) => cells.some((cell) => form.test(cell)));
+
 function totalsNote(totals: readonly Line[]): string {
   const numbers = totals.slice(0, MAX_NAMED_LINES).map(({ number }) => number);
   if (totals.length === 1) return `The totals on line ${numbers[0]} are not counted as a row.`;
@@ -46,7 +50,7 @@ export function parseCsv(text: string, locale: string | undefined, note: (text: 
     name: columns.find(({ at }) => at === column)?.name ?? '',
     locale,
     numberLocale: numberLocale(),
-    pointIsDecimal: separator !== ';',
+    pointIsDecimal: separator !== ';' && !mayGroupByPoint(cellsOf(rows, column)),
     place: (index) => `line ${rows[index]?.number}`,
     note,
   });

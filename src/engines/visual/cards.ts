@@ -29,7 +29,9 @@ function metricCard({ label, title, value, unit, change, trend, description, ...
   const isMoney = /^\p{Sc}$/u.test(unitText);
   const digits = { minimumFractionDigits: isMoney && !Number.isInteger(value) ? 2 : 0, maximumFractionDigits: 20 };
   const number = typeof value === 'number' ? value.toLocaleString('en', digits) : toText(value);
-  const figure = isMoney ? unitText + number : `${number}${unitText === '%' ? '' : ' '}${unitText}`;
+  const figure = isMoney
+    ? number.replace(/^[-−+]?/, (sign) => sign + unitText)
+    : `${number}${unitText === '%' ? '' : ' '}${unitText}`;
   const text = toText(change);
   const shown = /[1-9]/.test(text) ? (/^[-−]/.test(text) ? 'down' : 'up') : 'flat';
   return {

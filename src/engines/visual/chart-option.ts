@@ -5,128 +5,127 @@ import { color, type EChartsCoreOption, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
 import { clip } from '../../core/content.js';
 import { type ChartBlock, pointCount, type Series } from './blocks.js';
+import {
+  LABEL_SIZE,
+  labelsFit,
+  legendHeight,
+  liesDown,
+  MAX_LEGEND_CHARS,
+  nameLines,
+  PLOT_WIDTH,
+  spacingOf,
+} from './chart-layout.js';
+import { pixelsWide, shortened } from './lettering.js';
 import { DARK, FONT, LIGHT, type Palette } from './palette.js';
 
 use([BarChart, LineChart, PieChart, ScatterChart, GridComponent, LegendComponent, SVGRenderer]);
 
 const MAX_SLICES = 10;
-const ISO_DAY = /^\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::[\d.]+)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?$/;
+/** A thinner slice cannot be seen. */
+const MIN_SHARE = 0.01;
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 6 });
-const whole = new Intl.NumberFormat('en', { maximumFractionDigits: 2 });
-const small = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 });
+const formatter = (options: Intl.NumberFormatOptions): ((value: number) => string) =>
+  new Intl.NumberFormat('en', options).format;
 
-export const formatValue = (value: number): string => (Math.abs(value) < 1 ? small : whole).format(value);
+const whole = formatter({ maximumFractionDigits: 2 });
+const small = formatter({ maximumSignificantDigits: 3 });
+const brief = formatter({ notation: 'compact', maximumSignificantDigits: 3 });
+const compact = formatter({ notation: 'compact', maximumSignificantDigits: 10 });
+const grouped = formatter({ maximumFractionDigits: 20 });
 
-const grouped = new Intl.NumberFormat('en', { maximumFractionDigits: 12 });
-
-const formatTick = (value: number): string => (Math.abs(value) < 1e6 ? grouped : compact).format(value);
+export const formatValue = (value: number): string => (Math.abs(value) < 1 ? small : whole)(value);
 
 /** The numbers of a scatter chart may be years, which take no comma. */
-const formatCoordinate = (value: number): string => (Math.abs(value) < 10_000 ? String(value) : formatTick(value));
+const formatCoordinate = (value: number): string =>
+  Math.abs(value) < 10_000 ? String(value) : (Math.abs(value) < 1e6 ? grouped : compact)(value);
 
-/** Long names are read more easily beside bars that lie. */
-const liesDown = ({ chart_type, labels }: ChartBlock): boolean =>
-  chart_type === 'bar' &&
-  labels.length <= 60 &&
-  !labels.every((label) => /^\d/.test(label)) &&
-  labels.length * (2 + Math.max(...labels.map(({ length }) => length))) > 90;
-
-/** ECharts leaves no room for a legend, so its lines are counted as in a narrow view. */
-function legendHeight({ series }: ChartBlock): number {
-  const width = series.reduce((sum, { name }) => sum + Math.min(name.length, 30) * 6.5 + 30, 0);
-  return series.length > 1 ? 24 * Math.ceil(width / 520) : 0;
-}
-
-export function chartHeight(block: ChartBlock): number {
-  const barsPerLabel = block.stacked ? 1 : block.series.length;
-  const { length } = block.labels;
-  // However many there are, each name needs a line of its own.
-  const lying = Math.max(Math.min(810, length * Math.max(28, 14 * barsPerLabel)), length * 20);
-  const plot = liesDown(block) ? 90 + lying : 320;
-  return plot + legendHeight(block);
-}
+const valuesOf = ({ series }: ChartBlock): number[] =>
+  series.flatMap(({ data }) => data.filter((value) => typeof value === 'number'));
 
 function pieOption({ labels, series }: ChartBlock, palette: Palette): EChartsCoreOption {
   const [{ name, data }] = series as [Series];
-  let slices = labels.map((label, index) => ({ name: label, value: Number(data[index]) }));
-  if (slices.length > MAX_SLICES) {
-    slices.sort((a, b) => b.value - a.value);
-    const rest = slices.slice(MAX_SLICES - 1);
-    const value = rest.reduce((sum, slice) => sum + slice.value, 0);
-    slices = [...slices.slice(0, MAX_SLICES - 1), { name: `${rest.length} others`, value }];
-  }
-  const formatter = (slice: { name: string; percent: number }): string => `${clip(slice.name, 28)}\n${slice.percent}%`;
+  const all = labels.map((label, index) => ({ name: label, value: Number(data[index]) }));
+  const sumOf = (slices: typeof all): number => slices.reduce((sum, { value }) => sum + value, 0);
+  const least = sumOf(all) * MIN_SHARE;
+  const bySize = all.toSorted((a, b) => b.value - a.value);
+  const kept = bySize.slice(0, MAX_SLICES - 1).filter(({ value }) => value >= least);
+  const rest = bySize.slice(kept.length);
   return {
     series: {
       type: 'pie',
       name,
-      data: slices,
-      radius: ['40%', '68%'],
+      data: rest.length > 1 ? [...kept, { name: `${rest.length} others`, value: sumOf(rest) }] : all,
+      radius: ['42%', '72%'],
       percentPrecision: 1,
       itemStyle: { borderColor: palette.surface, borderWidth: 2, borderRadius: 4 },
-      label: { color: palette.text, lineHeight: 16, formatter },
+      label: {
+        color: palette.text,
+        overflow: 'break',
+        formatter: (slice: { name: string; percent: number }) => `${shortened(slice.name, 40)}: ${slice.percent}%`,
+      },
     },
   };
 }
 
-/** Dates along a line are spaced by time, so that a gap in them shows. */
-function timesOf({ chart_type, labels }: ChartBlock): number[] | undefined {
-  if (chart_type === 'bar' || labels.length < 3 || !labels.every((label) => ISO_DAY.test(label))) return undefined;
-  // Shown as written, whatever the offset of the source and the zone of the viewer.
-  const times = labels.map((label) =>
-    Date.parse(`${label.slice(0, 10)}T${label.slice(11, 19).replace(/[Z+-].*/, '') || '00:00'}Z`),
+/** The fullest way to write the bars' values in which none touches the next. */
+function barValueFormat(block: ChartBlock): ((value: number) => string) | undefined {
+  const count = pointCount(block);
+  if (block.stacked || count > (liesDown(block) ? Math.max(30, block.labels.length) : 20)) return undefined;
+  if (liesDown(block)) return formatValue;
+  const room = block.series.length > 1 ? Math.min(48, (0.8 * PLOT_WIDTH) / count) : PLOT_WIDTH / count - 4;
+  return [formatValue, brief].find((format) =>
+    valuesOf(block).every((value) => pixelsWide(format(value), LABEL_SIZE) <= room),
   );
-  return times.every((time, index) => time >= (times[index - 1] ?? time)) ? times : undefined;
 }
 
-function seriesOption(block: ChartBlock, { name, data }: Series, palette: Palette, times?: number[]): object {
-  const count = pointCount(block);
-  const common = { name, stack: block.stacked ? 'all' : undefined, progressive: 0 };
-  if (block.chart_type === 'scatter')
-    return {
-      ...common,
-      type: 'scatter',
-      data,
-      symbolSize: count > 500 ? 4 : 9,
-      large: true,
-      itemStyle: { opacity: 0.75 },
-    };
-  if (block.chart_type === 'bar') {
-    const label = {
-      show: !block.stacked && count <= (liesDown(block) ? 30 : 12),
-      position: 'outside',
-      color: palette.muted,
-      formatter: ({ value }: { value: number | null }): string => (value === null ? '' : formatValue(value)),
-    };
-    return {
-      ...common,
-      type: 'bar',
-      data,
-      label,
-      large: true,
-      barMaxWidth: 44,
-      itemStyle: { borderRadius: block.stacked ? 0 : 3 },
-    };
-  }
+function barOption(block: ChartBlock, palette: Palette): object {
+  const format = barValueFormat(block);
+  const label = {
+    show: format !== undefined,
+    position: 'outside',
+    color: palette.muted,
+    formatter: ({ value }: { value: number | null }) => (value === null ? '' : format?.(value)),
+  };
+  return { type: 'bar', label, large: true, barMaxWidth: 44, itemStyle: { borderRadius: block.stacked ? 0 : 3 } };
+}
+
+function lineOption({ chart_type, stacked }: ChartBlock, series: Series, places?: number[]): object {
+  // Time runs from left to right, also where the rows have the newest first.
+  const points = places
+    ?.map((place, index) => ({ place, value: series.data[index] }))
+    .sort((a, b) => a.place - b.place);
+  const data = points?.map(({ value }) => value) ?? series.data;
+  // A value between two gaps has no line to show it.
+  const isAlone = (index: number): boolean => (data[index - 1] ?? data[index + 1] ?? null) === null;
+  const isShort = data.length <= 40;
   return {
-    ...common,
     type: 'line',
-    data: times ? data.map((value, index) => [times[index], value]) : data,
-    // A value between two gaps has no line to show it.
-    showSymbol: data.length <= 40 || (data.length <= 1000 && (data as unknown[]).includes(null)),
+    data: points?.map(({ place, value }) => [place, value]) ?? data,
+    showSymbol: isShort || (data.length <= 2000 && data.some((value, index) => value !== null && isAlone(index))),
+    showAllSymbol: true,
     symbol: 'circle',
-    symbolSize: 6,
+    symbolSize: (_value: unknown, { dataIndex }: { dataIndex: number }) => (isShort || isAlone(dataIndex) ? 6 : 0),
     sampling: data.length > 2000 ? 'minmax' : undefined,
-    lineStyle: { width: data.length > 500 ? 1.25 : 2.25 },
-    areaStyle: block.chart_type === 'area' ? { opacity: block.stacked ? 0.5 : 0.16 } : undefined,
+    lineStyle: { width: data.length > 300 ? 1.25 : 2.25 },
+    areaStyle: chart_type === 'area' ? { opacity: stacked ? 0.5 : 0.16 } : undefined,
   };
 }
 
-function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
-  const { chart_type: type, labels, series } = block;
-  const times = type === 'scatter' ? undefined : timesOf(block);
-  const axis = (name: string | undefined, axisLabel: object): object => ({
+function seriesOptions(block: ChartBlock, palette: Palette, places?: number[]): object[] {
+  const { chart_type: type, series, stacked } = block;
+  const dots = { type, symbolSize: pointCount(block) > 500 ? 4 : 9, large: true, itemStyle: { opacity: 0.75 } };
+  const shared = type === 'bar' ? barOption(block, palette) : type === 'scatter' ? dots : undefined;
+  return series.map((one) => ({
+    name: one.name,
+    data: one.data,
+    stack: stacked ? 'all' : undefined,
+    progressive: 0,
+    ...(shared ?? lineOption(block, one, places)),
+  }));
+}
+
+function axis(name: string | undefined, axisLabel: object, palette: Palette): object {
+  return {
     name: name && clip(name, 44),
     nameLocation: 'middle',
     nameGap: 30,
@@ -135,40 +134,59 @@ function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
     axisLine: { lineStyle: { color: palette.line } },
     splitLine: { lineStyle: { color: palette.grid } },
     axisLabel: { color: palette.muted, hideOverlap: true, ...axisLabel },
-  });
-  // A bar or an area that does not start at zero misleads.
-  const values = (name?: string): object => ({
-    ...axis(name, { formatter: type === 'scatter' ? formatCoordinate : formatTick }),
+  };
+}
+
+function valueAxis(block: ChartBlock, palette: Palette): object {
+  const { chart_type: type, y_title, stacked } = block;
+  const values = valuesOf(block);
+  const format =
+    type === 'scatter' ? formatCoordinate : values.some((value) => Math.abs(value) > 8e5) ? compact : grouped;
+  // Room for the value at the far end of a negative bar, which would run into its name.
+  const hasValuesAtStart = liesDown(block) && values.some((value) => value < 0) && barValueFormat(block);
+  return {
+    ...axis(y_title, { formatter: format }, palette),
     type: 'value',
-    scale: type === 'scatter',
-  });
-  const categories = times
-    ? {
-        ...axis(block.x_title, { formatter: { day: '{MMM} {d}' } }),
-        type: 'time',
-        minInterval: labels.every(({ length }) => length === 10) ? 86_400_000 : 0,
-      }
-    : {
-        ...axis(liesDown(block) ? undefined : block.x_title, { formatter: (label: string) => clip(label, 30) }),
-        type: 'category',
-        data: labels,
-        inverse: liesDown(block),
-      };
-  const along = type === 'scatter' ? values(block.x_title) : categories;
-  const [xAxis, yAxis] = liesDown(block) ? [values(block.y_title), along] : [along, values(block.y_title)];
+    // A bar or an area that does not start at zero misleads, where a line from zero may hide every change.
+    scale: type === 'scatter' || (type === 'line' && !stacked),
+    boundaryGap: [hasValuesAtStart ? '20%' : 0, 0],
+  };
+}
+
+function labelAxis(block: ChartBlock, palette: Palette, spacing: ReturnType<typeof spacingOf>): object {
+  const { chart_type: type, labels, x_title } = block;
+  if (type === 'scatter' || spacing?.axis === 'value')
+    return { ...axis(x_title, { formatter: formatCoordinate }, palette), type: 'value', scale: true };
+  if (spacing) {
+    const minInterval = labels.every(({ length }) => length === 10) ? 86_400_000 : 0;
+    return { ...axis(x_title, { formatter: { day: '{MMM} {d}' } }, palette), type: 'time', minInterval };
+  }
+  const categories = { type: 'category', data: labels };
+  if (liesDown(block)) {
+    const names = { interval: 0, hideOverlap: false, formatter: (name: string) => nameLines(block, name).join('\n') };
+    return { ...axis(undefined, names, palette), ...categories, inverse: true };
+  }
+  const names = { interval: labelsFit(block) ? 0 : 'auto', formatter: (name: string) => shortened(name, 30) };
+  return { ...axis(x_title, names, palette), ...categories };
+}
+
+function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
+  const spacing = spacingOf(block);
+  const axes = [labelAxis(block, palette, spacing), valueAxis(block, palette)];
+  const [xAxis, yAxis] = liesDown(block) ? axes.reverse() : axes;
   return {
     xAxis,
     yAxis,
     grid: {
       left: 12,
-      right: liesDown(block) ? 64 : 20,
+      right: liesDown(block) ? 84 : 20,
       top: 22 + legendHeight(block),
       bottom: 10,
       outerBoundsMode: 'same',
       outerBoundsContain: 'all',
     },
     legend: {
-      show: series.length > 1,
+      show: block.series.length > 1,
       top: 0,
       left: 8,
       icon: 'circle',
@@ -176,9 +194,9 @@ function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
       itemHeight: 10,
       itemGap: 14,
       textStyle: { color: palette.text },
-      formatter: (name: string) => clip(name, 30),
+      formatter: (name: string) => shortened(name, MAX_LEGEND_CHARS),
     },
-    series: series.map((one) => seriesOption(block, one, palette, times)),
+    series: seriesOptions(block, palette, spacing?.places),
   };
 }
 

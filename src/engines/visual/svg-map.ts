@@ -5,10 +5,11 @@ import { cached } from '../net/cache.js';
 import { headerOf } from '../net/http.js';
 import { net } from '../net/net.js';
 import type { Runtime } from '../runtime.js';
-import { type MapBlock, OSM_TILES } from './blocks.js';
+import { type MapBlock, OSM_TILES, plural } from './blocks.js';
+import { pixelsWide } from './lettering.js';
 import { fittingZoom, lonNear, PIN_PATH, project, TILE } from './mercator.js';
 import { LIGHT } from './palette.js';
-import { framed, label, WIDTH } from './svg.js';
+import { BOLD, framed, label, TEXT_SIZE, WIDTH } from './svg.js';
 import { configuredTileOrigins, tileUrl } from './tiles.js';
 
 const HEIGHT = 420;
@@ -17,7 +18,6 @@ const TILES_WITHIN_MS = 4000;
 const CACHE_MS = 7 * 24 * 60 * 60_000;
 /** Hides the seam between scaled tiles. */
 const OVERLAP = 0.5;
-const MAX_LABELLED = 30;
 const HALO = 'stroke="#fff" stroke-width="3" stroke-linejoin="round" paint-order="stroke"';
 
 /** The tile as a data URL, or nothing: a map without its background still shows how the markers lie. */
@@ -47,6 +47,26 @@ const span = (from: number, length: number): number[] =>
     (_, index) => Math.floor(from / TILE) + index,
   );
 
+interface Pin {
+  x: number;
+  y: number;
+  name?: string;
+}
+
+/** Each pin's name under it, moved in from the edge, unless it would touch an earlier name. */
+function namesOf(pins: readonly Pin[]): string[] {
+  const placed: { x: number; y: number; half: number }[] = [];
+  return pins.flatMap(({ x: tip, y, name }) => {
+    if (!name || tip < 0 || tip > WIDTH || y < 0 || y > HEIGHT) return [];
+    const text = clip(name, 40);
+    const half = pixelsWide(text, TEXT_SIZE * BOLD) / 2 + 4;
+    const x = Math.round(Math.max(half, Math.min(WIDTH - half, tip)));
+    if (placed.some((other) => Math.abs(other.y - y) < 16 && Math.abs(other.x - x) < other.half + half)) return [];
+    placed.push({ x, y, half });
+    return label(text, x, y + 15, `text-anchor="middle" font-weight="700" ${HALO}`);
+  });
+}
+
 export async function mapSvg(block: MapBlock, runtime: Runtime, user: string): Promise<string> {
   const zoom = Math.round(block.zoom ?? fittingZoom(block, WIDTH, HEIGHT));
   const count = 2 ** zoom;
@@ -72,17 +92,18 @@ export async function mapSvg(block: MapBlock, runtime: Runtime, user: string): P
       ? `<image ${box} href="${images[index]}"/>`
       : `<rect ${box} fill="${LIGHT.grid}" stroke="#fff"/>`;
   });
-  const pins = block.markers.map(({ lat, lon, label: name }) => {
+  const pins = block.markers.map(({ lat, lon, label: name }): Pin => {
     const { x, y } = project({ lat, lon: lonNear(lon, block.center.lon) });
-    const text =
-      name && block.markers.length <= MAX_LABELLED
-        ? label(clip(name, 40), 0, 15, `text-anchor="middle" font-weight="700" ${HALO}`)
-        : '';
-    const pin = `<path d="${PIN_PATH}" fill="${LIGHT.series[0]}" stroke="#fff" stroke-width="1.5"/><circle cy="-19" r="3.5" fill="#fff"/>`;
-    return `<g transform="translate(${Math.round(x * count * TILE - left)} ${Math.round(y * count * TILE - top)})">${pin}${text}</g>`;
+    return { x: Math.round(x * count * TILE - left), y: Math.round(y * count * TILE - top), name };
   });
+  const shape = `<path d="${PIN_PATH}" fill="${LIGHT.series[0]}" stroke="#fff" stroke-width="1.5"/><circle cy="-19" r="3.5" fill="#fff"/>`;
+  const shapes = pins.map(({ x, y }) => `<g transform="translate(${x} ${y})">${shape}</g>`);
+  const names = namesOf(pins);
   const attribution = block.attribution ?? (block.tile_url ? '' : OSM_ATTRIBUTION);
   const credit = label(attribution, WIDTH - 6, HEIGHT - 6, `text-anchor="end" font-size="11" ${HALO}`);
   const missing = images.includes(undefined) ? 'The map tiles could not all be loaded.' : undefined;
-  return framed({ width: WIDTH, height: HEIGHT, svg: [...tiles, ...pins, credit].join('') }, block.title, [missing]);
+  const unnamed = pins.filter(({ name }) => name).length - names.length;
+  const crowded = unnamed > 0 ? `There is no room for ${plural(unnamed, 'more name')}.` : undefined;
+  const svg = [...tiles, ...shapes, ...names, credit].join('');
+  return framed({ width: WIDTH, height: HEIGHT, svg }, block.title, [missing, crowded]);
 }

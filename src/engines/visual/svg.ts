@@ -1,11 +1,10 @@
 // The parts that all pictures share, and the pictures that are only text: tables and cards.
-
 import { clip } from '../../core/content.js';
 import { escapeMarkup } from '../markup.js';
 import { plural, shownColumns, type TableBlock } from './blocks.js';
 import { ARROWS, type Card } from './cards.js';
+import { oneLine, pixelsWide, wrapped } from './lettering.js';
 import { FONT, LIGHT } from './palette.js';
-import { oneLine, widthOf } from './text.js';
 
 export interface Drawing {
   width: number;
@@ -19,14 +18,18 @@ const ROW_HEIGHT = 30;
 const MAX_ROWS = 25;
 const MAX_TABLE_WIDTH = 1200;
 const MAX_CARD_LINES = 40;
-/** Above the mean width of a 13-pixel letter, so that a cell of capitals still fits. */
-const CHAR_WIDTH = 7.8;
+const CARD_WIDTH = 480;
+export const TEXT_SIZE = 13;
+/** Bold letters are this much wider. */
+export const BOLD = 1.1;
+/** To clip an inner picture takes longer than to draw it. */
+export const UNCLIPPED = 'overflow="visible"';
 
 export function label(text: string, x: number, y: number, attributes = ''): string {
   return `<text x="${x}" y="${y}" ${attributes}>${escapeMarkup(oneLine(text))}</text>`;
 }
 
-const TEXT_STYLE = `font-family="${FONT}" font-size="13" fill="${LIGHT.text}"`;
+const TEXT_STYLE = `font-family="${FONT}" font-size="${TEXT_SIZE}" fill="${LIGHT.text}"`;
 const MUTED = `fill="${LIGHT.muted}"`;
 
 /** A whole SVG document: the drawing under its title and above its notes. */
@@ -35,16 +38,17 @@ export function framed(
   title: string | undefined,
   notes: (string | undefined)[],
 ): string {
-  const top = title ? 48 : 0;
-  const lines = notes.flatMap((note) => wrapped(note ?? '', (width - 2 * MARGIN) / 6));
+  const heading = wrapped(oneLine(title ?? ''), width - 2 * MARGIN, 16 * BOLD, 2);
+  const top = heading.length > 0 ? 26 + 22 * heading.length : 0;
+  const lines = notes.flatMap((note) => wrapped(note ?? '', width - 3 * MARGIN, 12, MAX_CARD_LINES));
   const whole = top + height + (lines.length > 0 ? lines.length * 17 + 18 : 0);
   const parts = [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${whole}" viewBox="0 0 ${width} ${whole}" ${TEXT_STYLE}>`,
     `<rect width="100%" height="100%" fill="${LIGHT.surface}"/>`,
-    title
-      ? label(clip(title, Math.floor((width - 2 * MARGIN) / 9)), MARGIN, 31, 'font-size="16" font-weight="700"')
-      : '',
-    `<svg y="${top}" width="${width}" height="${height}">${svg}</svg>`,
+    `<svg y="${top}" width="${width}" height="${height}" ${UNCLIPPED}>${svg}</svg>`,
+    // Covers what a map's tiles reach beyond it.
+    `<path d="M0 0h${width}v${top}H0zM0 ${top + height}h${width}V${whole}H0z" fill="${LIGHT.surface}"/>`,
+    ...heading.map((line, index) => label(line, MARGIN, 31 + index * 22, 'font-size="16" font-weight="700"')),
     ...lines.map((line, index) => label(line, MARGIN, top + height + 20 + index * 17, `${MUTED} font-size="12"`)),
     '</svg>',
   ];
@@ -55,17 +59,12 @@ export function framed(
     .replace(/[^\P{Cc}\n]|[\ufffe\uffff]/gu, ' ');
 }
 
-function wrapped(text: string, chars: number): string[] {
-  const room = Math.floor((chars * text.length) / (widthOf(text) || 1)) || 1;
-  return text.match(new RegExp(String.raw`\S.{0,${room - 1}}(?!\S)|\S{${room}}`, 'gu')) ?? [];
-}
-
 export function tableSvg(block: TableBlock): string {
   const rows = block.rows.slice(0, MAX_ROWS);
   let right = MARGIN;
   const all = shownColumns(block).map(({ title, align, text }) => {
     const cells = [title, ...rows.map(text)].map((cell) => clip(oneLine(cell), 44));
-    const [left, width] = [right, Math.max(...cells.map(widthOf)) * CHAR_WIDTH + 24];
+    const [left, width] = [right, Math.max(...cells.map((cell) => pixelsWide(cell, TEXT_SIZE * BOLD))) + 28];
     right += width;
     return { cells, align, left, width };
   });
@@ -99,8 +98,7 @@ export function cardSvg({ kicker, title, figure, change, facts, body, link }: Ca
   const parts: string[] = [];
   let y = 12;
   const write = (text: string, size: number, attributes = '', x = MARGIN): void => {
-    const lines = wrapped(text, (480 - x - MARGIN) / (size * 0.56));
-    for (const line of lines.length > MAX_CARD_LINES ? [...lines.slice(0, MAX_CARD_LINES), '…'] : lines) {
+    for (const line of wrapped(text, CARD_WIDTH - x - MARGIN, size * 1.2, MAX_CARD_LINES)) {
       y += Math.round(size * 1.5);
       parts.push(label(line, x, y, `font-size="${size}" ${attributes}`));
     }
@@ -110,7 +108,7 @@ export function cardSvg({ kicker, title, figure, change, facts, body, link }: Ca
   write(figure ?? '', 30, 'font-weight="700"');
   if (change) write(`${ARROWS[change.trend]} ${change.text}`, 13, MUTED);
   y += 6;
-  const isStacked = facts.some(([name]) => widthOf(name) > 14);
+  const isStacked = facts.some(([name]) => pixelsWide(name, TEXT_SIZE) > 96);
   for (const [name, text] of facts.slice(0, MAX_CARD_LINES)) {
     if (isStacked) write(name, 13, MUTED);
     else parts.push(label(name, MARGIN, y + 20, MUTED));
@@ -120,5 +118,5 @@ export function cardSvg({ kicker, title, figure, change, facts, body, link }: Ca
   y += 6;
   write(body ?? '', 13);
   write(link ?? '', 12, MUTED);
-  return framed({ width: 480, height: y + 18, svg: parts.join('') }, undefined, []);
+  return framed({ width: CARD_WIDTH, height: y + 18, svg: parts.join('') }, undefined, []);
 }

@@ -12,23 +12,17 @@ import {
   tableOf,
 } from './blocks.js';
 import { ARROWS, type Card, cardOf } from './cards.js';
+import { cellsWide, oneLine } from './lettering.js';
 
 const MAX_ROWS = 50;
 const MAX_CELL = 48;
 const BAR_WIDTH = 36;
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
-const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\uff01-\uff60]/gu;
-
-/** Text on one line, with nothing in it that a terminal would obey. */
-export const oneLine = (text: string): string => text.replace(/[\p{Cc}\s]+/gu, ' ').trim();
-
-/** In terminal cells: Chinese characters and emoji take two. */
-export const widthOf = (text: string): number => text.replace(WIDE, '..').replace(/\p{M}/gu, '').length;
 
 function aligned(lines: string[][], isRight: (column: number) => boolean): string[] {
-  const widths = (lines[0] ?? []).map((_, column) => Math.max(...lines.map((cells) => widthOf(cells[column] ?? ''))));
+  const widths = (lines[0] ?? []).map((_, column) => Math.max(...lines.map((cells) => cellsWide(cells[column] ?? ''))));
   const pad = (cell: string, column: number): string => {
-    const space = ' '.repeat((widths[column] ?? 0) - widthOf(cell));
+    const space = ' '.repeat((widths[column] ?? 0) - cellsWide(cell));
     return isRight(column) ? space + cell : cell + space;
   };
   return lines.map((cells) => cells.map(pad).join('  ').trimEnd());
@@ -45,7 +39,7 @@ function tableLines(block: TableBlock): string[] {
     [columns.map(({ title }) => cell(title)), ...rows],
     (at) => columns[at]?.align === 'right',
   );
-  return [head, '─'.repeat(Math.max(...[head, ...body].map(widthOf))), ...body, ...leftOut(block.rows.length)];
+  return [head, '─'.repeat(Math.max(...[head, ...body].map(cellsWide))), ...body, ...leftOut(block.rows.length)];
 }
 
 function barLines({ labels, series }: ChartBlock): string[] {

@@ -54,6 +54,8 @@ function checked(block: ChartBlock): ChartBlock {
     throw invalid('The data holds no number to draw.', 'Give at least one series of numbers.');
   if (chart_type === 'pie' && (series.length > 1 || series[0]?.data.some((value) => Number(value) < 0)))
     throw invalid('A pie shows one series with no negative values.', 'Choose one field, or draw bars.');
+  if (chart_type === 'pie' && !series[0]?.data.some(Boolean))
+    throw invalid('Every value is zero, so a pie has no shares to show.', 'Draw bars.');
   return block;
 }
 

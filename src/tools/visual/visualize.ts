@@ -68,14 +68,13 @@ function measureTitle({ op, field }: Measure): string {
   return field ? `${WORDS[op]}${op === 'sum' || op === 'count' ? ' of' : ''} ${field.name}` : WORDS[op];
 }
 
-/** A line through dates or numbers runs in their order, whatever the order of the rows. */
-function inAxisOrder(sheet: Sheet, key: Field | undefined): Sheet {
-  const field = key && sheet.field(key.name);
+/** A line through groups of dates or numbers runs in their order, whatever the order of the rows. */
+function inAxisOrder(sheet: Sheet, axis: string): Sheet {
+  const field = sheet.field(axis);
   const hasOrder =
-    field &&
-    (!(sheet.tryNumbers(field) instanceof Misfit) ||
-      !(sheet.tryDates(field) instanceof Misfit) ||
-      sheet.rows.every((row) => /^\d{4}-/.test(String(field.of(row)))));
+    !(sheet.tryNumbers(field) instanceof Misfit) ||
+    !(sheet.tryDates(field) instanceof Misfit) ||
+    sheet.rows.every((row) => /^\d{4}-/.test(String(field.of(row))));
   return hasOrder ? sorted(sheet, { by: field.name }, []) : sheet;
 }
 
@@ -167,8 +166,9 @@ export function visualize(input: Input, args: VisualizeArguments, locale: string
         [...keys, ...measures].map(({ name }) => name),
       )
     : kept;
-  const runsAlongAxis = args.sort === undefined && (type === 'line' || type === 'area');
-  const ordered = runsAlongAxis ? inAxisOrder(unsorted, keys[0]) : sorted(unsorted, args.sort, measures);
+  const isLine = args.sort === undefined && (type === 'line' || type === 'area');
+  const ordered =
+    isLine && keys[0] ? inAxisOrder(unsorted, args.x ?? keys[0].name) : sorted(unsorted, args.sort, measures);
   const sheet = ordered.with(ordered.rows.slice(0, args.limit));
   const { rows } = sheet;
 

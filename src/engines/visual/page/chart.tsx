@@ -3,7 +3,8 @@ import { init, use } from 'echarts/core';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type ChartBlock, plural, pointCount } from '../blocks.js';
-import { chartHeight, chartOption, formatValue } from '../chart-option.js';
+import { chartHeight } from '../chart-layout.js';
+import { chartOption, formatValue } from '../chart-option.js';
 import { DARK, LIGHT } from '../palette.js';
 import { useIsDark } from './theme.js';
 
