@@ -52,6 +52,7 @@ describe('CSV', () => {
     expect(rowsOf('firm,sales\nShell,5\nBP,7\nTotal,9')).toHaveLength(3);
     expect(parseData('firm,sales\nShell,5\nTotal,9').notes).toEqual([expect.stringContaining('counts as a row')]);
     expect(rowsOf('firm,sales\nAldi,1\nTotal Wine,1\nLidl,2')).toHaveLength(3);
+    expect(rowsOf('firm,n\nBP,1\nShell,2\nTotal,3\nBP,4\nTotal,9')).toHaveLength(5);
     expect(rowsOf('year,sex,n\n2026,F,1\n2026,M,2\n2026,Total,3\n2027,F,4')).toHaveLength(4);
   });
 

@@ -7,7 +7,7 @@ const WORD =
 const ONLY_TOTAL = new RegExp(`^${WORD}:?$`, 'i');
 /** As a spreadsheet names a subtotal: "North Total". */
 const ENDS_AS_TOTAL = new RegExp(`(?:^| )${WORD}:?$`, 'i');
-const STARTS_AS_TOTAL = new RegExp(`^${WORD} `, 'i');
+const MAY_BE_TOTAL = new RegExp(`^${WORD} |${ENDS_AS_TOTAL.source}`, 'i');
 /** The rows may be rounded, and their total not. */
 const TOLERANCE = 0.001;
 
@@ -54,9 +54,7 @@ export function findTotals(body: readonly Line[], optionsOf: (column: number) =>
     line === last &&
     line.cells.every((cell) => !cell || splitQuantity(cell)) &&
     body.findIndex(({ cells }) => !cells[0]) === body.length - 1;
-  const suspects = new Set(
-    body.filter((line) => isCalled(ENDS_AS_TOTAL, line) || isCalled(STARTS_AS_TOTAL, line) || isNameless(line)),
-  );
+  const suspects = new Set(body.filter((line) => isCalled(MAY_BE_TOTAL, line) || isNameless(line)));
   const totals = new Set<Line>();
   if (suspects.size === 0) return totals;
   const numbers = numbersOf(body, optionsOf, [...suspects]);
@@ -76,7 +74,11 @@ export function findTotals(body: readonly Line[], optionsOf: (column: number) =>
       group = new Tally(numbers);
     } else if (row > 0 || !isOnTop) for (const tally of [all, group]) tally.add(row);
   }
-  return isOnTop && isTotal(first, 0, all) ? totals.add(first) : totals;
+  if (isOnTop && isTotal(first, 0, all)) totals.add(first);
+  // A name that also stands over other numbers is a category of the data, and its sums are chance.
+  const nameOf = ({ cells }: Line): string | undefined => cells.find((cell) => MAY_BE_TOTAL.test(cell));
+  const categories = new Set([...suspects].filter((line) => !totals.has(line)).map(nameOf));
+  return new Set([...totals].filter((line) => !categories.has(nameOf(line))));
 }
 
 export const isCalledTotal = (line: Line): boolean => isCalled(ONLY_TOTAL, line);

@@ -57,9 +57,11 @@ export function parseCsv(text: string, locale: string | undefined, note: (text: 
   const totals = findTotals(lines, (column) => optionsOf(column, lines));
   const body = lines.filter((line) => !totals.has(line));
   if (totals.size > 0) note(totalsNote(lines.filter((line) => totals.has(line))));
-  const last = lines.at(-1);
-  if (last && !totals.has(last) && isCalledTotal(last))
-    note(`Line ${last.number} is called a total but is not the sum of the others, so it counts as a row.`);
+  const doubtful = body.find(isCalledTotal);
+  if (doubtful)
+    note(
+      `Line ${doubtful.number} is called a total but is not plainly a sum, so it counts as a row, as do any like it.`,
+    );
 
   const read = columns.map(({ name, at }) => {
     const cells = cellsOf(body, at);
