@@ -117,6 +117,13 @@ describe('places', () => {
     expect(queryOf(server.requests[0])).toContain(`nwr[${tag}](around:100,0,0.0000001);`);
   });
 
+  test('does not pass an unknown category off as a lack of places', async () => {
+    const { kit } = await openGeo({ operation: 'places' }, () => ({ elements: [] }));
+    const advice = async (category: string) => (await kit.call('geo', { category, lat: 1, lon: 1 })).content;
+    expect(await advice('театр')).toContain('The category is unknown');
+    expect(await advice('аптека')).toContain('Try a larger radius');
+  });
+
   test('fails on a timeout that comes as a remark, and does not cache it', async () => {
     const replies = [{ elements: [], remark: 'runtime error: Query timed out' }, { elements: PHARMACIES }];
     const { kit } = await openGeo({ operation: 'places' }, () => replies.shift());

@@ -36,7 +36,12 @@ const REGIONS = [
       town('Берёзовка', 'c3'),
     ],
   },
-  { title: 'Ленинградская область', settlements: [town('Санкт-Петербург', 'c2000')] },
+  {
+    title: 'Ленинградская область',
+    settlements: [
+      town('Санкт-Петербург', 'c2000', ...Array.from({ length: 11 }, (_, n) => station(`Вокзал ${n}`, `s7${n}`))),
+    ],
+  },
 ];
 
 const thread = {
@@ -50,7 +55,14 @@ const REPLIES: Record<string, object> = {
   stations_list: { countries: [{ title: 'Россия', regions: REGIONS }] },
   search: {
     segments: [
-      { departure: '2026-09-15T23:55:00+03:00', arrival: '2026-09-16T07:55:00+03:00', duration: 28800.0, thread },
+      {
+        departure: '2026-09-15T23:55:00+03:00',
+        arrival: '2026-09-16T07:55:00+03:00',
+        duration: 28800.0,
+        thread,
+        departure_platform: '4',
+        arrival_terminal: null,
+      },
     ],
     pagination: { total: 30 },
   },
@@ -109,6 +121,7 @@ test('search goes from city to city, pages, and credits Yandex', async () => {
   for (const text of [
     'dep 2026-09-15T23:55:00+03:00',
     'uid 122S_15_2',
+    'departure platform 4',
     'offset 1',
     'Тверская',
     'Яндекс.Расписания',
@@ -126,6 +139,15 @@ test("schedule takes a city's railway station unless another transport is asked 
   expect(sent().station).toBe('s9600213');
   await rasp({ action: 'schedule', station: 'Казанский вокзал' });
   expect(sent().station).toBe('s2000003');
+  expect((await rasp({ action: 'schedule', station: 'Санкт-Петербург' })).content).toMatch(
+    /Not included: .*and 2 more/,
+  );
+});
+
+test('schedule says that a town lacks a kind of station, and not that it is unknown', async () => {
+  const { rasp } = await startRasp();
+  const { content } = await rasp({ action: 'schedule', station: 'Москва', transport_types: ['water'] });
+  expect(content).toContain('has no station for water');
 });
 
 test('a name that could be two places is refused until a region or a code settles it', async () => {

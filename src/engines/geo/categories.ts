@@ -40,12 +40,12 @@ const BY_WORD = new Map(CATEGORIES.flatMap(([tags, words]) => words.split(', ').
 const tagOf = (text: string): Tag => text.split('=', 2).map((part) => part.trim()) as [string, string];
 
 /** The tags of a category, any of which will do. `key=value` is taken as it is, and an unknown word as a kind of shop. */
-export function tagsOf(category: string): Tag[] {
-  if (/^[^=]+=[^=]+$/.test(category)) return [tagOf(category)];
+export function tagsOf(category: string): { tags: Tag[]; isGuess: boolean } {
+  if (/^[^=]+=[^=]+$/.test(category)) return { tags: [tagOf(category)], isGuess: false };
   const word = category
     .trim()
     .toLowerCase()
     .replace(/[\s_-]+/g, ' ');
   const known = BY_WORD.get(word) ?? BY_WORD.get(word.replace(/s$/, ''));
-  return known ? known.split(' ').map(tagOf) : [['shop', word.replaceAll(' ', '_')]];
+  return { tags: known ? known.split(' ').map(tagOf) : [['shop', word.replaceAll(' ', '_')]], isGuess: !known };
 }

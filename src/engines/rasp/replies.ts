@@ -25,6 +25,10 @@ const trip = z.object({
   except_days: text,
   platform: text,
   terminal: text,
+  departure_platform: text,
+  departure_terminal: text,
+  arrival_platform: text,
+  arrival_terminal: text,
 });
 
 export type Trip = z.output<typeof trip>;

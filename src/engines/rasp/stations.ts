@@ -54,6 +54,12 @@ export const codeIn = (text: string): string | undefined => /^[cs]\d+$/i.exec(te
 export const describeStop = ({ title, code, location }: Stop): string =>
   `${title} (${[code, location].filter(Boolean).join(', ')})`;
 
+/** The first few, and a count of the rest. */
+export function describeStops(stops: readonly Stop[]): string[] {
+  const rest = stops.length > MAX_OTHERS ? [`and ${stops.length - MAX_OTHERS} more`] : [];
+  return [...stops.slice(0, MAX_OTHERS).map(describeStop), ...rest];
+}
+
 function entriesOf([code, title, area, listed]: StoredSettlement): Entry[] {
   const size = title ? listed.length : 0;
   const location = [title, area].filter(Boolean).join(', ');
@@ -115,12 +121,17 @@ export class StationIndex {
       return {
         stop: ofTown[0].stop,
         others: ofTown
-          .slice(1, MAX_OTHERS)
+          .slice(1)
           .filter(standing)
           .map(({ stop }) => stop),
       };
     const exact = named.filter(serves);
-    return choose(name, exact.length > 0 ? exact : this.matching(name).filter(serves), byStanding);
+    const candidates = exact.length > 0 ? exact : this.matching(name).filter(serves);
+    if (candidates.length === 0 && named.length > 0) {
+      const message = `"${clip(name, 100)}" has no station${served.length > 0 ? ` for ${transportTypes.join(' or ')}` : ''}.`;
+      throw new ToolError('not_found', message, 'Look for one nearby with the nearest_stations action.');
+    }
+    return choose(name, candidates, byStanding);
   }
 
   /** Those with this code or whole name. A region or a country may follow a comma. */
@@ -147,7 +158,7 @@ export class StationIndex {
 /** The best of the candidates. A tie is the caller's to settle. */
 function choose(name: string, candidates: Entry[], order: (a: Entry, b: Entry) => number): Resolved {
   const [best, second] = candidates.sort(order);
-  const stops = candidates.slice(0, MAX_OTHERS).map(({ stop }) => stop);
+  const stops = candidates.map(({ stop }) => stop);
   if (!best) {
     const hint = 'Look for it with the station_list action, in the language of the timetable.';
     throw new ToolError('not_found', `No station or settlement matches "${clip(name, 100)}".`, hint);
@@ -158,7 +169,7 @@ function choose(name: string, candidates: Entry[], order: (a: Entry, b: Entry) =
       `"${clip(name, 100)}" could be ${candidates.length} places.`,
       'Call again with the code of one.',
       {
-        detail: outside(stops.map(describeStop).join('\n')),
+        detail: outside(describeStops(stops).join('\n')),
       },
     );
   }

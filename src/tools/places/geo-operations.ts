@@ -68,7 +68,7 @@ async function places(args: GeoArguments, scope: Scope): Promise<ToolOutput> {
   if (!category?.trim()) throw missing('a category');
   const { overpass_url: url, user_agent: userAgent, lang } = scope.settings;
   const center = await centerOf(args, scope);
-  const tags = tagsOf(category);
+  const { tags, isGuess } = tagsOf(category);
   const all = await findNearby(
     scope.runtime,
     { url, userAgent, lang, tags, center, radiusMetres: radius },
@@ -88,7 +88,10 @@ async function places(args: GeoArguments, scope: Scope): Promise<ToolOutput> {
   );
   const searched = tags.map((tag) => tag.join('=')).join(' or ');
   const rest = all.length > limit ? ` These are the nearest ${limit}; raise limit for more.` : '';
-  const advice = all.length === 0 ? ' Try a larger radius, or another category or OSM key=value.' : '';
+  const remedy = isGuess
+    ? ' The category is unknown and was taken for a kind of shop, so there may still be such places. Give an OSM tag, such as amenity=theatre.'
+    : ' Try a larger radius.';
+  const advice = all.length === 0 ? remedy : '';
   return {
     content: [
       `${all.length} found for ${searched} within ${radius} m of ${coordinates(center)}.${rest}${advice}`,

@@ -3,7 +3,7 @@ import { messageOf, ToolError } from '../../core/errors.js';
 import type { Arguments, Cancellation, ToolOutput } from '../../core/tool.js';
 import { type RaspAccess, RaspClient } from '../../engines/rasp/client.js';
 import { nearestReply, scheduleReply, searchReply, type Trip, threadReply } from '../../engines/rasp/replies.js';
-import { codeIn, describeStop, type Resolved, stationIndex } from '../../engines/rasp/stations.js';
+import { codeIn, describeStop, describeStops, type Resolved, stationIndex } from '../../engines/rasp/stations.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { readDate } from '../../engines/values/dates.js';
 import { line } from './wording.js';
@@ -36,6 +36,8 @@ interface Findings {
 
 interface Action {
   needs: (keyof RaspArguments)[];
+  /** What the model should know when nothing is found. */
+  ifNone?: string;
   run(args: RaspArguments, client: RaspClient): Promise<Findings>;
 }
 
@@ -43,6 +45,15 @@ interface Action {
 const ATTRIBUTION =
   'Данные предоставлены сервисом Яндекс.Расписания (data from Yandex Schedules): https://rasp.yandex.ru/';
 const MAX_NEAREST = 50;
+/** A station's schedule has the first two, and a search the others. */
+const BOARDING = [
+  'platform',
+  'terminal',
+  'departure_platform',
+  'departure_terminal',
+  'arrival_platform',
+  'arrival_terminal',
+] as const;
 
 const filters = ({ date, transport_types, limit, offset }: RaspArguments): Record<string, unknown> => ({
   date,
@@ -55,7 +66,7 @@ const asCode = (code: string): Resolved => ({ stop: { code, title: code }, other
 
 function describeChoice(label: string, { stop, others }: Resolved): string {
   const chosen = stop.location === undefined ? stop.code : describeStop(stop);
-  return `${label}: ${chosen}${others.length > 0 ? `. Not included: ${others.map(describeStop).join('; ')}` : ''}`;
+  return `${label}: ${chosen}${others.length > 0 ? `. Not included: ${describeStops(others).join('; ')}` : ''}`;
 }
 
 function describeTrip({ thread, from, to, duration, ...trip }: Trip): string {
@@ -70,8 +81,7 @@ function describeTrip({ thread, from, to, duration, ...trip }: Trip): string {
     thread?.carrier?.title,
     trip.days,
     trip.except_days && `except ${trip.except_days}`,
-    trip.platform && `platform ${trip.platform}`,
-    trip.terminal && `terminal ${trip.terminal}`,
+    ...BOARDING.map((key) => trip[key] && `${key.replace('_', ' ')} ${trip[key]}`),
     thread?.uid && `uid ${thread.uid}`,
   );
 }
@@ -79,6 +89,7 @@ function describeTrip({ thread, from, to, duration, ...trip }: Trip): string {
 const ACTIONS: Record<string, Action> = {
   station_list: {
     needs: ['query'],
+    ifNone: 'Write the name as the timetable does, in its language.',
     async run({ query, limit, offset }, client) {
       const all = (await stationIndex(client)).search(query);
       const stations = all.slice(offset, offset + limit);
@@ -90,6 +101,7 @@ const ACTIONS: Record<string, Action> = {
   },
   search: {
     needs: ['from', 'to'],
+    ifNone: 'Only direct trips are searched: try another date, or a change at a larger town.',
     async run(args, client) {
       const resolve = async (name: string): Promise<Resolved> => {
         const code = codeIn(name);
@@ -139,6 +151,7 @@ const ACTIONS: Record<string, Action> = {
   },
   nearest_stations: {
     needs: ['lat', 'lng'],
+    ifNone: 'Try a larger distance.',
     async run(args, client) {
       const { lat, lng, distance = 10, limit } = args;
       const query = {
@@ -194,7 +207,12 @@ export async function runAction(
     ? `${args.offset + 1} to ${next} of ${total}. For more, call again with offset ${next}.`
     : `${lines.length} found.`;
   return {
-    content: [count, outside([...heading, ...lines].join('\n')), ATTRIBUTION],
+    content: [
+      count,
+      (total === 0 && lines.length === 0 && action.ifNone) || '',
+      outside([...heading, ...lines].join('\n')),
+      ATTRIBUTION,
+    ],
     data: { ...data, total, ...(hasMore && { has_more: true, next_offset: next }), attribution: ATTRIBUTION },
   };
 }

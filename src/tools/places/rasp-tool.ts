@@ -48,7 +48,7 @@ export const raspTool = defineKind({
     return {
       description:
         'Transport timetables from Yandex: station_list {query}, search {from, to}, schedule {station}, thread {uid}, ' +
-        'nearest_stations {lat, lng}. Give places by name or code. Credit Yandex in your answer.',
+        `nearest_stations {lat, lng}. Give places by name (in ${lang}) or code. Credit Yandex in your answer.`,
       inputSchema,
       argumentAliases: { lat: ['latitude'], lng: ['lon', 'longitude'] },
       effect: 'read',
