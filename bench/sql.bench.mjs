@@ -135,12 +135,24 @@ async function checked(call, expected) {
   return { ms, value };
 }
 
+/** What the cells cost one by one, with no name and nothing between them. */
+function tokensOfCells(table) {
+  const cells = table
+    .split('\n')
+    .slice(1, -1)
+    .flatMap((line) => line.split('\t'));
+  return cells.reduce((sum, cell) => sum + countTokens(cell), 0);
+}
+
 async function tokens(clients) {
   const counts = {};
   for (const [page, expected] of Object.entries(PAGES)) {
     counts[page] = {};
-    for (const [name, { call }] of Object.entries(clients))
-      counts[page][name] = countTokens((await checked(() => call(page, { id: 100 }), expected)).value);
+    for (const [name, { call }] of Object.entries(clients)) {
+      const { value } = await checked(() => call(page, { id: 100 }), expected);
+      counts[page][name] = countTokens(value);
+      if (name === 'Toolrig') counts[page]['the values alone'] = tokensOfCells(value);
+    }
   }
   printTable('Tokens of 100 rows', counts);
   for (const [page, { Toolrig, Toolbox, DBHub }] of Object.entries(counts))

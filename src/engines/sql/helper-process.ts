@@ -35,6 +35,7 @@ export class HelperProcess<Request, Reply> {
       };
       this.child.on('exit', (code, signal) => end(signal ?? `exit code ${code}`)).on('error', end);
     });
+    this.hold(false);
   }
 
   request(request: Request, call?: Pick<Cancellation, 'whenStopped'>): Promise<Reply> {

@@ -3,17 +3,20 @@ import { messageOf, ToolError } from '../../core/errors.js';
 import { sqlError } from './database.js';
 import type { FromHelper, ToHelper } from './helper-process.js';
 
-/** On a thread of its own, since a query may hold the main one for ever. */
-const END_WITH_PARENT = `setInterval(() => {
+const WATCH_PARENT = `setInterval(() => {
   try { process.kill(${process.ppid}, 0); } catch { process.kill(process.pid, 'SIGKILL'); }
 }, 1000)`;
+
+/** For a child whose work may hold its main thread for ever, where it would not notice that its parent has gone. */
+export function watchParentFromThread(): void {
+  new Worker(WATCH_PARENT, { eval: true }).unref();
+}
 
 /** The child's side of a `HelperProcess`. The signal fires when the call is stopped. */
 export function serveParent<Request, Reply>(answer: (request: Request, signal: AbortSignal) => Promise<Reply>): void {
   process.umask(0o077);
   // A terminal sends Ctrl-C to children too, and the parent decides what it means.
   process.on('SIGINT', () => undefined).on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
-  new Worker(END_WITH_PARENT, { eval: true }).unref();
 
   const running = new Map<number, AbortController>();
   const send = (message: FromHelper<Reply>): void => void process.send?.(message);

@@ -25,6 +25,11 @@ const clients = new Set<DuckDbClient>();
 /** A running query takes one of the child's threads. Times do not depend on this machine's zone. */
 const HELPER_ENV = { UV_THREADPOOL_SIZE: '64', TZ: 'UTC' };
 
+function runningHelper(): NonNullable<typeof helper> {
+  if (!helper?.isReusable) helper = new HelperProcess('duckdb', HELPER_ENV);
+  return helper;
+}
+
 class DuckDbClient {
   private readonly owner = randomUUID();
   private readonly cache: string;
@@ -37,6 +42,8 @@ class DuckDbClient {
     this.cache = join(runtime.home, 'cache', 'duckdb');
     this.files = new DataFiles(this.cache);
     clients.add(this);
+    // It starts while the first call's files are converted.
+    runningHelper();
   }
 
   /** @param uses Those of all tools on this path, `use` among them. */
@@ -65,9 +72,8 @@ class DuckDbClient {
       })),
       spillFolder: join(this.cache, `spill-${owner}`),
     };
-    if (!helper?.isReusable) helper = new HelperProcess('duckdb', HELPER_ENV);
     const request = { owner, path, profile, own: uses.indexOf(use), statement };
-    const outcome = (await helper.request(request, caller)) as Outcome;
+    const outcome = (await runningHelper().request(request, caller)) as Outcome;
     const sql = statement.pieces.join('').toLowerCase();
     return {
       ...outcome,

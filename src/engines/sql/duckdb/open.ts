@@ -47,9 +47,11 @@ async function openInstance(path: string, profile: Profile, signal: AbortSignal)
 
 /** Shows each of the tool's files as a view that only this connection has. */
 async function showFiles(connection: DuckDBConnection, { tables, folder }: Setup, isSandboxed: boolean): Promise<void> {
-  if (!isSandboxed) await connection.run(`SET file_search_path = ${quoteText(folder)}`);
-  for (const { name, parquet } of tables)
-    await connection.run(`CREATE TEMP VIEW ${quoteName(name)} AS FROM read_parquet(${quoteText(parquet)})`);
+  const steps = tables.map(
+    ({ name, parquet }) => `CREATE TEMP VIEW ${quoteName(name)} AS FROM read_parquet(${quoteText(parquet)})`,
+  );
+  if (!isSandboxed) steps.push(`SET file_search_path = ${quoteText(folder)}`);
+  if (steps.length > 0) await connection.run(steps.join('; '));
 }
 
 /** Runs each statement that this database has not had yet. The database itself records them, so a restart repeats none. */

@@ -95,6 +95,15 @@ export async function runStatement(
   } catch (error) {
     const message = messageOf(error);
     if (sandbox && message.startsWith('Permission Error')) throw sandboxRefusal();
-    throw statement.isRead && /^[\w ]+ Error: Cannot .* read-only mode/.test(message) ? notARead() : error;
+    if (statement.isRead && /^[\w ]+ Error: Cannot .* read-only mode/.test(message)) throw notARead();
+    // The line of spaces that points at the place costs tokens, and the message names the word.
+    throw error instanceof ToolError
+      ? error
+      : sqlError(
+          message
+            .replace(/\n+ *\^\s*$/, '')
+            .replace(/\n+/g, ' ')
+            .trim(),
+        );
   }
 }

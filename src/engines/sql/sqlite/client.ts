@@ -23,8 +23,11 @@ class SqliteClient {
 
   async run(tables: DeclaredTables, statement: Statement, caller: Caller): Promise<Outcome> {
     const path = join(this.runtime.home, 'sqlite', nameForId(caller.user), `${nameForId(caller.agent)}.db`);
-    await this.runtime.use(placement).claimFile(JSON.stringify(['sqlite', caller.user, caller.agent]), path);
-    return this.pool.use(caller, (helper) => helper.request({ path, tables, statement }));
+    return this.pool.use(caller, async (helper) => {
+      // Claimed here, so that a new child starts meanwhile.
+      await this.runtime.use(placement).claimFile(JSON.stringify(['sqlite', caller.user, caller.agent]), path);
+      return helper.request({ path, tables, statement });
+    });
   }
 
   close(): Promise<void> {

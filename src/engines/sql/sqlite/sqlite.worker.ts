@@ -6,7 +6,7 @@ import { privateFolder } from '../../home.js';
 import { binaryCell, floatCell, integerCell } from '../cells.js';
 import { type BoundValue, notARead, type Outcome } from '../database.js';
 import { Page } from '../page.js';
-import { serveParent } from '../serve-parent.js';
+import { serveParent, watchParentFromThread } from '../serve-parent.js';
 import type { SqliteRequest } from './client.js';
 import { guardRequired, migrate } from './migrate.js';
 import { COLUMN_TYPES, type DeclaredTables } from './tables.js';
@@ -82,6 +82,8 @@ async function useWriteAheadLog(database: DatabaseSyncInstance): Promise<void> {
     }
   }
 }
+
+watchParentFromThread();
 
 serveParent(async (request: SqliteRequest): Promise<Outcome> => {
   privateFolder(dirname(request.path));

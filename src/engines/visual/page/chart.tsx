@@ -3,7 +3,7 @@ import { init, use } from 'echarts/core';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type ChartBlock, plural, pointCount } from '../blocks.js';
-import { chartHeight } from '../chart-layout.js';
+import { chartHeight, liesDown } from '../chart-layout.js';
 import { chartOption, formatValue } from '../chart-option.js';
 import { DARK, LIGHT } from '../palette.js';
 import { useIsDark } from './theme.js';
@@ -35,7 +35,10 @@ export function Chart({ block }: { block: ChartBlock }): VNode {
             .map((one) => (typeof one === 'number' ? formatValue(one) : '–'))
             .join(', '),
       },
-      dataZoom: hasAxis && block.labels.length > ZOOMABLE_FROM ? [{ type: 'inside', zoomOnMouseWheel: 'ctrl' }] : [],
+      dataZoom:
+        hasAxis && !liesDown(block) && block.labels.length > ZOOMABLE_FROM
+          ? [{ type: 'inside', zoomOnMouseWheel: 'ctrl' }]
+          : [],
     });
     const sizes = new ResizeObserver(() => chart.resize());
     sizes.observe(element.current);
