@@ -74,6 +74,23 @@ describe.skipIf(lacks('chromium'))('forms with memory', () => {
     expect(await page.received()).toEqual([{ country: 'GB', a: '555', b: '010', c: '0199', d: '' }]);
   });
 
+  it('auto fills a date of birth in three boxes, and the first line of an address', async () => {
+    await kit.call('memory_remember', { key: 'dob', value: '1815-12-10' });
+    await kit.call('memory_remember', { key: 'street', value: '12 High Street' });
+    const date = (title: string, prefix: string) =>
+      `<fieldset><legend>${title}</legend>${['Day', 'Month', 'Year'].map((unit) => `<label>${unit} <input name=${prefix}${unit}></label>`).join('')}</fieldset>`;
+    const page = await kit.open(
+      post(
+        `${date('Date of birth', 'b')}${date("Child's date of birth", 'c')}<label>Address line 1 <input name=a></label>`,
+      ),
+    );
+    await page.fill({}, { auto: 'all' });
+    await page.submit();
+    expect(await page.received()).toEqual([
+      { bDay: '10', bMonth: '12', bYear: '1815', cDay: '', cMonth: '', cYear: '', a: '12 High Street' },
+    ]);
+  });
+
   it('fills nothing when a key is unknown, or a placeholder is only part of a value', async () => {
     const page = await kit.open(post('<label>A <input name=a></label><label>B <input name=b></label>'));
     expect((await page.fill({ A: 'x', B: '{{fact:emial}}' })).error).toMatchObject({

@@ -25,6 +25,21 @@ describe.skipIf(lacks('chromium'))('form_fill, by layout', () => {
       { z: 's' },
     ],
     [
+      'words before boxes that are wrapped',
+      `<dl><dt>Smoker<dd><input type=checkbox name=a><dt>Driver<dd><input type=checkbox name=b><dt>Town<dd><input name=t></dl>
+       <table><tr><td>Meat<td><input type=checkbox name=c><td>Nuts<td><input type=checkbox name=d></table>
+       <div>Alerts <label><input type=checkbox name=e><i></i></label> Sounds <label><input type=checkbox name=f><i></i></label></div>
+       <div><div>Dark</div><input type=checkbox name=g></div>`,
+      { Driver: true, Nuts: true, Sounds: true, Dark: true },
+      { b: 'on', t: '', d: 'on', f: 'on', g: 'on' },
+    ],
+    [
+      'words after boxes that are wrapped',
+      '<table><tr><td><input type=checkbox name=a><td>Meat<td><input type=checkbox name=b><td>Nuts</table>',
+      { Meat: true },
+      { a: 'on' },
+    ],
+    [
       'words after fields',
       '<div><input name=a><span>Town</span></div><div><input name=b><label>Street</label></div><p>Weight</p><div><input name=c> kg</div>',
       { Street: 'High', Town: 'Ely', Weight: 3 },

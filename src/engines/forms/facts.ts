@@ -7,6 +7,7 @@ import { type FormNotes, foldKey, Memory, unknownFact } from '../memory/memory.j
 import type { Runtime } from '../runtime.js';
 import type { Entry } from './filling.js';
 import type { Verified } from './ledger.js';
+import { partsOf, runsIn } from './parts.js';
 import { type Field, type Form, placeOf } from './reading.js';
 import { fitsAField, switchOf, textsOf } from './values.js';
 
@@ -65,16 +66,25 @@ const recent = ({ errors }: FormNotes): FormNotes['errors'] =>
 export async function knowledgeOf(form: Form, runtime: Runtime, call: ToolContext): Promise<Knowledge> {
   const memory = await Memory.open(runtime, call.user, call);
   const [facts, notes] = await Promise.all([memory.facts(), memory.notesOn(idOfForm(form))]);
+  const usable = facts.filter(({ value }) => fitsAField(value));
   const fields = form.fields.filter(takesFacts);
-  const blanks = fields.map((field) => ({ ...field, id: field.signature, section: placeOf(field) }));
-  const found = await suggestFacts(
-    { blanks, notes },
-    facts.filter(({ value }) => fitsAField(value)),
-    runtime,
-    call,
+  // "Date of birth" above Day, Month and Year asks for one fact, which is offered at its first box.
+  const runs = runsIn(fields).filter(
+    ({ title, boxes }) => title !== boxes[0] && usable.some(({ value }) => partsOf(value, boxes)),
   );
-  const pairs = fields.flatMap((field, index): [Field, Suggestion][] => (found[index] ? [[field, found[index]]] : []));
-  return { suggestions: new Map(pairs), errors: recent(notes).map(({ text }) => text) };
+  const blanks = [...fields, ...runs.map(({ title }) => title)].map((field) => ({
+    ...field,
+    id: field.signature,
+    section: placeOf(field),
+  }));
+  const found = await suggestFacts({ blanks, notes }, usable, runtime, call);
+  const suggestions = new Map<Field, Suggestion>();
+  for (const [index, suggestion] of found.entries()) {
+    const boxes = runs[index - fields.length]?.boxes;
+    if (suggestion && (!boxes || partsOf(suggestion.fact.value, boxes)))
+      suggestions.set((boxes?.[0] ?? fields[index]) as Field, suggestion);
+  }
+  return { suggestions, errors: recent(notes).map(({ text }) => text) };
 }
 
 /** A fact's place in a form is strengthened when the form is accepted, and dropped once that field has been refused more often. */

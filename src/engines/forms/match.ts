@@ -74,21 +74,39 @@ function isPartOf(key: string, label: string): boolean {
   );
 }
 
-export function rankOf(key: string, field: Field): number {
-  const words = joined(key);
+/** A text in the two forms in which it is compared. */
+const formsOf = remembered((text) => ({ folded: fold(text), words: joined(text) }));
+
+const namesByField = new WeakMap<Field, ReturnType<typeof namesOf>>();
+
+function namesOf({ label, name, htmlId, section, group, placeholder }: Field): {
+  folded: string;
+  byWords: Map<string, number>;
+} {
+  const ranked: [string, number][] = [
+    [group, RANK.group],
+    [placeholder, RANK.placeholder],
+    ...[name, htmlId, section + label, group + label].map((text): [string, number] => [text, RANK.inSection]),
+    [label, RANK.sameWords],
+  ];
+  const byWords = new Map(ranked.map(([text, rank]) => [formsOf(text).words, rank]));
+  byWords.delete('');
+  return { folded: formsOf(label).folded, byWords };
+}
+
+/** By look-up alone. */
+function plainRankOf(key: string, field: Field): number {
+  const names = namesByField.get(field) ?? namesOf(field);
+  namesByField.set(field, names);
+  const { folded, words } = formsOf(key);
   if (field.refs.includes(key)) return RANK.ref;
-  if (fold(key) === fold(field.label)) return RANK.label;
-  if (key === field.name || key === field.htmlId) return RANK.name;
-  if (words === '') return 0;
-  if (words === joined(field.label)) return RANK.sameWords;
-  if (
-    [field.name, field.htmlId, field.section + field.label, field.group + field.label].some(
-      (text) => joined(text) === words,
-    )
-  )
-    return RANK.inSection;
-  if (words === joined(field.placeholder)) return RANK.placeholder;
-  if (words === joined(field.group)) return RANK.group;
+  if (folded === names.folded) return RANK.label;
+  return key === field.name || key === field.htmlId ? RANK.name : (names.byWords.get(words) ?? 0);
+}
+
+export function rankOf(key: string, field: Field): number {
+  const plain = plainRankOf(key, field);
+  if (plain > 0 || formsOf(key).words === '') return plain;
   if (isSynonym(key, field)) return RANK.synonym;
   // "Billing city" finds "City" under "Billing address".
   const namesLabel = wordsOf(field.label).some((word) => wordsOf(key).includes(word));
@@ -111,8 +129,8 @@ function rankOfOption(key: string, field: Field, option: Choice): number {
 const isSwitchWord = (value: unknown): boolean =>
   typeof value === 'boolean' || /^(?:true|false|yes|no|on|off)$/i.test(String(value));
 
-function candidates(key: string, value: unknown, field: Field): (Target & { rank: number })[] {
-  const own = { field, rank: rankOf(key, field) };
+function candidates(key: string, value: unknown, field: Field, ranking: typeof rankOf): (Target & { rank: number })[] {
+  const own = { field, rank: ranking(key, field) };
   if ((field.kind !== 'radios' && field.kind !== 'checkboxes') || !isSwitchWord(value)) return [own];
   const options = (field.options ?? []).map((option) => ({ field, option, rank: rankOfOption(key, field, option) }));
   // A group has the ref of its first member. With a plain true or false, that member is meant, unless the choices are themselves yes and no.
@@ -121,7 +139,13 @@ function candidates(key: string, value: unknown, field: Field): (Target & { rank
 }
 
 function matchAmong(key: string, value: unknown, fields: readonly Field[]): Match {
-  const all = fields.flatMap((field) => candidates(key.trim(), value, field));
+  const trimmed = key.trim();
+  // Guessing is slow, and is needed only for a key that no field has among its names.
+  const named = fields.filter((field) => field.options !== undefined || plainRankOf(trimmed, field) > 0);
+  const plain = named.flatMap((field) => candidates(trimmed, value, field, plainRankOf));
+  const all = plain.some((each) => each.rank >= EXACT)
+    ? plain
+    : fields.flatMap((field) => candidates(trimmed, value, field, rankOf));
   const rank = all.reduce((most, each) => Math.max(most, each.rank), 0);
   const best = rank > 0 ? all.filter((each) => each.rank === rank) : [];
   const enabled = best.filter(({ field }) => !field.isDisabled && !field.isReadOnly);

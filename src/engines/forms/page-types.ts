@@ -12,6 +12,8 @@ export interface Choice {
   value: string;
   /** The `name` of a box in a group. */
   name?: string;
+  /** The label of its `optgroup`. */
+  group?: string;
   isChosen: boolean;
   isDisabled: boolean;
 }

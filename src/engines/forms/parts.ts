@@ -58,8 +58,9 @@ function dateParts(date: Partial<Record<Unit, number>>, boxes: readonly Field[])
   });
 }
 
-/** Undefined unless the text fills the boxes exactly. */
-function partsOf(text: string, boxes: readonly Field[]): string[] | undefined {
+/** Undefined unless the value fills the boxes exactly. */
+export function partsOf(value: unknown, boxes: readonly Field[]): string[] | undefined {
+  const text = typeof value === 'object' ? '' : String(value).trim();
   const date = dateIn(text);
   // A date is never cut by length, which would put its parts in the wrong boxes.
   if (date) return dateParts(date, boxes);
@@ -75,7 +76,7 @@ interface Run {
   title: Field;
 }
 
-function runsIn(fields: readonly Field[]): Run[] {
+export function runsIn(fields: readonly Field[]): Run[] {
   const runs: Run[] = [];
   let chain: Run | undefined;
   let group: Run | undefined;
@@ -89,7 +90,7 @@ function runsIn(fields: readonly Field[]): Run[] {
     if (group?.title.label === label && group.title.formRef === field.formRef) group.boxes.push(field);
     else {
       const unnamed = { refs: [], name: '', htmlId: '', placeholder: '', autocomplete: '', group: '' };
-      group = { boxes: [field], title: { ...field, ...unnamed, label } };
+      group = { boxes: [field], title: { ...field, ...unnamed, label, section: field.group && field.section } };
       runs.push(group);
     }
   }
@@ -102,15 +103,16 @@ export function withParts(entries: readonly Entry[], fields: readonly Field[]): 
   const runs = runsIn(fields);
   return entries.flatMap((entry): Entry | Entry[] => {
     const { key, value } = entry;
-    const named = runs.filter(({ title }) => rankOf(key, title) >= SYNONYM);
+    const named = runs.filter(
+      ({ title, boxes }) => rankOf(key, title) >= SYNONYM || rankOf(key, boxes[0] as Field) >= EXACT,
+    );
     const { boxes } = named[0] ?? {};
-    if (!boxes || typeof value === 'object') return entry;
+    const parts = boxes && partsOf(value, boxes);
+    if (!parts) return entry;
     const hasRival =
       named.some((run) => run.boxes[0] !== boxes[0]) ||
       fields.some((field) => !boxes.includes(field) && rankOf(key, field) >= EXACT);
-    const parts = hasRival ? undefined : partsOf(String(value).trim(), boxes);
-    return (
-      parts?.map((part, index) => ({ ...entry, key: (boxes[index] as Field).ref, value: part, partOf: key })) ?? entry
-    );
+    if (hasRival) return entry;
+    return boxes.map(({ ref }, index) => ({ ...entry, key: ref, value: parts[index], partOf: key }));
   });
 }

@@ -21,6 +21,8 @@ export interface Plan {
   holds: 'same' | 'reformatted' | undefined;
   /** It waits for the page by itself, and so runs outside `act`. Only its result says what the field should hold. */
   isWidget?: boolean;
+  /** Its first try is one message to the page, so the next need not wait for the answer. */
+  isOneMessage?: boolean;
   apply(isRetry: boolean): Promise<Picked | undefined>;
 }
 
@@ -41,10 +43,12 @@ async function reach(field: Field, id = field.id): Promise<void> {
   unlessObstacle(await field.frame.call(FORMS, 'reach', id), { frame: field.frame, id });
 }
 
+const takesPaste = ({ type }: Field, text: string): boolean => text !== '' && type !== 'richtext';
+
 /** First as a paste, which takes one round trip. Editors, and masks that refused the paste, get real keys. */
 async function enterText(field: Field, text: string, isRetry: boolean): Promise<undefined> {
   const { frame, id } = field;
-  if (!isRetry && text !== '' && field.type !== 'richtext')
+  if (!isRetry && takesPaste(field, text))
     return void unlessObstacle(await frame.call(FORMS, 'paste', id, text), field);
   unlessObstacle(await frame.page('enterField', id), field);
   if (isRetry) await press(frame.tab, SELECT_ALL);
@@ -57,6 +61,7 @@ const planText: Planner = (field, value) => {
   if (field.maySuggest && text !== '') return planCombobox(field, text);
   return {
     holds: compareText(text, field.values[0] ?? '', field.isSecret ? 'password' : field.type),
+    isOneMessage: takesPaste(field, text),
     apply: (isRetry) => enterText(field, text, isRetry),
   };
 };

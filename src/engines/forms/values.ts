@@ -71,7 +71,15 @@ export function choiceProblem(
     (found.length > 1 && found.every(({ text, value }) => text === found[0]?.text && value === found[0]?.value))
   )
     return found[0]?.isDisabled ? `the option ${quote(wanted)} is disabled` : undefined;
-  if (found.length > 1) return `${quote(wanted)} fits several options: ${listChoices(found)}`;
+  if (found.length > 1) {
+    const told = found.map((option) => ({
+      ...option,
+      text: [option.value && `${quote(option.value)} for`, option.text, option.group && `under ${option.group}`]
+        .filter(Boolean)
+        .join(' '),
+    }));
+    return `${quote(wanted)} fits several options: ${listChoices(told)}`;
+  }
   const start = fold(wanted).slice(0, 3);
   const isNear = ({ text }: Choice): number => Number(fold(text).includes(start));
   const offered = listChoices(

@@ -75,9 +75,13 @@ function confidenceByWords(blank: Blank, asked: Meaning, fact: Fact, held: Meani
   const label = squeezed(blank.label || blank.name);
   const names = [squeezed(fact.key), squeezed(fact.description ?? '')].filter(Boolean);
   if (names.includes(squeezed(blank.section) + label)) return CONFIDENCE.sameKey;
-  if (asked.tokens.length === 0 || asked.tokens.join() !== held.tokens.join())
+  // An address with no comma or line break in it is all first line.
+  const isFirstLine =
+    `${asked.tokens} ${held.tokens}` === 'address-line1 street-address' && !/[,\n]/.test(textOfValue(fact.value));
+  if (asked.tokens.length === 0 || (asked.tokens.join() !== held.tokens.join() && !isFirstLine))
     return names.includes(label) && !isOfSomeoneElse ? CONFIDENCE.sameToken : 0;
   const [wanted, had] = [essential(asked.qualifiers), essential(held.qualifiers)];
+  if (isFirstLine && wanted === had) return CONFIDENCE.generalFact;
   // A section about the company is the right place for the company's name, and for nothing else of the user's.
   const isAboutCompany = asked.tokens.join() === 'organization' && /^(?:company|employer)$/.test(wanted);
   if (wanted === had || (isAboutCompany && had === ''))

@@ -52,7 +52,11 @@ export async function fill(
   const mode =
     entries.length === 0 && (auto ?? 'off') === 'off' && Memory.isOn(tab.context.runtime) ? 'required' : auto;
   if (entries.length === 0 && (mode ?? 'off') === 'off')
-    throw new ToolError('invalid_arguments', '`values` is empty.', 'Give {"label": "value"} for each field.');
+    throw new ToolError(
+      'invalid_arguments',
+      '`values` is empty.',
+      'Give {"label": "value"} for each field. To fill from saved facts, the user must start Toolrig with --memory.',
+    );
   const report = await fillForm(tab, { entries, form, auto: mode, minConfidence: min_confidence }, call);
   return fillOutput(report, await takeNews(tab), tab);
 }

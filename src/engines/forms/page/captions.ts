@@ -4,6 +4,8 @@ import { eachChild, parentOf } from '../../browser/page/tree.js';
 import { isVisible, squeeze, visibleText } from '../../browser/page/visibility.js';
 
 const CONTROL = 'input:not([type=hidden]),select,textarea,button';
+const BOX = '[type=checkbox],[type=radio]';
+const MAX_WRAPPED_NODES = 10;
 const MAX_CAPTION_CHARS = 60;
 const MAX_GROUP_DEPTH = 4;
 /** A box of a code, a date or a telephone number. */
@@ -19,8 +21,6 @@ type Piece = { text: string; isLabel: boolean } | Element;
 const isText = (piece: Piece | undefined): piece is Exclude<Piece, Element> =>
   piece !== undefined && !(piece instanceof Element);
 
-const isBoxPiece = (piece: Piece): boolean => piece instanceof Element && piece.matches('[type=checkbox],[type=radio]');
-
 function pieceOf(node: Node): Piece | undefined {
   if (node instanceof Element && holdsControl(node)) return node;
   const text =
@@ -35,6 +35,7 @@ const endsLine = (node: Node): boolean =>
 interface Line {
   pieces: Piece[];
   places: Map<Piece, number>;
+  lastBox: number;
 }
 
 function textOfCell(cell: HTMLTableCellElement | undefined): string {
@@ -43,7 +44,8 @@ function textOfCell(cell: HTMLTableCellElement | undefined): string {
 
 /** Made anew for each reading of the page. */
 export class Captions {
-  private readonly lines = { ofBoxes: new Map<Node, Line>(), ofFields: new Map<Node, Line>() };
+  private readonly lines = new Map<Node, Line>();
+  private readonly siblings = new Map<Node, Line>();
   private readonly leads = new Map<Element, string>();
 
   /**
@@ -52,10 +54,14 @@ export class Captions {
    * @param isNameless No words were found in the usual place.
    */
   onUnusualSide(control: Element, isBox: boolean, isNameless: boolean): string {
-    const { pieces, places } = this.lineOf(control, isBox);
-    const last = isBox ? pieces.findLastIndex(isBoxPiece) + 1 : pieces.length - 1;
-    if (isText(pieces[0]) !== isBox || isText(pieces[last]) === isBox) return '';
-    const beside = pieces[(places.get(control) ?? Number.NaN) + (isBox ? -1 : 1)];
+    const unit = isBox ? wordlessWrapperOf(control) : control;
+    if (unit.matches('dd')) return wordsBefore(unit);
+    const { pieces, places, lastBox } = this.lineOf(unit, isBox && !endsLine(unit));
+    const last = pieces[isBox ? lastBox + 1 : pieces.length - 1];
+    // Words that end in a colon name what follows them.
+    const endsInWords = isText(last) && !last.text.endsWith(':');
+    if (isText(pieces[0]) !== isBox || endsInWords === isBox) return '';
+    const beside = pieces[(places.get(unit) ?? Number.NaN) + (isBox ? -1 : 1)];
     if (!isText(beside) || beside.text.length > MAX_CAPTION_CHARS) return '';
     // What follows a named field is more often its unit.
     return isBox || isNameless || beside.isLabel ? beside.text : '';
@@ -88,22 +94,41 @@ export class Captions {
     return '';
   }
 
-  /** The control's siblings. For a box, only those on its line. */
-  private lineOf(control: Element, isBox: boolean): Line {
-    const known = isBox ? this.lines.ofBoxes : this.lines.ofFields;
-    let line: Line = { pieces: [], places: new Map() };
+  /** The control's siblings: all of them, or only those on its line. */
+  private lineOf(control: Element, isOneLine: boolean): Line {
+    const known = isOneLine ? this.lines : this.siblings;
+    const empty = (): Line => ({ pieces: [], places: new Map(), lastBox: -1 });
+    let line = empty();
     if (!known.has(control))
       eachChild(parentOf(control) ?? control, (child) => {
-        if (isBox && endsLine(child) && child !== control) {
-          line = { pieces: [], places: new Map() };
+        if (isOneLine && endsLine(child)) {
+          line = empty();
           return;
         }
         const piece = pieceOf(child);
         if (piece) line.places.set(piece, line.pieces.push(piece) - 1);
+        if (piece instanceof Element && piece.matches(`${BOX},:has(${BOX})`)) line.lastBox = line.pieces.length - 1;
         known.set(child, line);
       });
     return known.get(control) ?? line;
   }
+}
+
+/** The outermost element that holds nothing but this box, such as its cell or the drawing of a switch. */
+function wordlessWrapperOf(box: Element): Element {
+  const outer = box.parentElement;
+  const isAlone = outer && outer.childNodes.length <= MAX_WRAPPED_NODES && outer.querySelectorAll(CONTROL).length === 1;
+  return isAlone && !outer.matches('form,body') && !hasWords(outer.textContent ?? '') ? wordlessWrapperOf(outer) : box;
+}
+
+/** The nearest words before an element, however deep it is wrapped, unless another control comes between. */
+export function wordsBefore(element: Element): string {
+  for (let node = element.previousSibling; node; node = node.previousSibling) {
+    const piece = pieceOf(node);
+    if (piece) return isText(piece) && piece.text.length <= MAX_CAPTION_CHARS ? piece.text : '';
+  }
+  const outer = element.parentElement;
+  return outer && !outer.matches('form,body') ? wordsBefore(outer) : '';
 }
 
 function leadOf(box: Element): string {
@@ -116,12 +141,18 @@ function leadOf(box: Element): string {
   }
   const [lead, next] = pieces;
   // Words right before a control that has no others are its name, and say nothing of the rest.
-  if (!isText(lead) || (next instanceof Element && next.matches(`:is(${CONTROL}):not([placeholder])`))) return '';
+  const first =
+    next instanceof Element &&
+    (next.matches(CONTROL) ? next : !hasWords(next.textContent ?? '') && next.querySelector(CONTROL));
+  if (!isText(lead) || (first && !first.matches('[placeholder],[aria-label]'))) return '';
   return lead.text.length <= MAX_CAPTION_CHARS && !/[.!]$/.test(lead.text) ? lead.text : '';
 }
 
+const holdsNumbersOrMonths = ({ options }: HTMLSelectElement): boolean =>
+  options.length === 12 || options.length === 13 || /^\d/.test(options[options.length - 1]?.text ?? '');
+
 const isPart = (field: Element): boolean =>
-  field instanceof HTMLSelectElement ||
+  (field instanceof HTMLSelectElement && holdsNumbersOrMonths(field)) ||
   (field instanceof HTMLInputElement && field.maxLength > 0 && field.maxLength <= MAX_PART_CHARS);
 
 /** Whether a field is a further box for the value that `previous` starts, with nothing but punctuation between them. */

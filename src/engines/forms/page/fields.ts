@@ -15,7 +15,7 @@ import { closest, deepQuery, focusedElement, isWithin, parentOf } from '../../br
 import { isVisible, squeeze, visibleText } from '../../browser/page/visibility.js';
 import { bare } from '../../browser/same-text.js';
 import type { Choice, FieldKind, PageField } from '../page-types.js';
-import { Captions, continues } from './captions.js';
+import { Captions, continues, wordsBefore } from './captions.js';
 import { labelOf, optionLabelOf, textBefore, titleOf } from './labels.js';
 import { errorOf } from './messages.js';
 import type { Owners } from './owners.js';
@@ -112,6 +112,7 @@ const optionsOf = (select: HTMLSelectElement): Choice[] =>
     id: option.index,
     text: optionText(option),
     value: option.value,
+    group: option.closest('optgroup')?.label,
     isChosen: option.selected,
     isDisabled: option.matches(':disabled'),
   }));
@@ -195,7 +196,6 @@ function describeGroup(members: HTMLElement[], place: Place): PageField {
   const common = closest(first, (each) => members.every((member) => isWithin(member, each)));
   const firstItem = closest(first, (each) => parentOf(each) === common) ?? first;
   const single = describeField(first, place);
-  const label = (isOwnBox && titleOf(box)) || textBefore(firstItem) || titleOf(box) || single.name;
   const options = members.map((member) => ({
     id: idOf(member),
     text: optionLabelOf(member, place.captions),
@@ -204,6 +204,10 @@ function describeGroup(members: HTMLElement[], place: Place): PageField {
     isChosen: isChecked(member),
     isDisabled: isDisabled(member),
   }));
+  const before = textBefore(firstItem);
+  // Where each label stands before its radio, those words are the first option's.
+  const question = before === options[0]?.text && common ? wordsBefore(common) : before;
+  const label = (isOwnBox && titleOf(box)) || question || titleOf(box) || single.name;
   const kind = first.matches(RADIO) ? 'radios' : 'checkboxes';
   return {
     ...single,

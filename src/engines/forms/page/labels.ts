@@ -2,13 +2,14 @@
 import { labelsOf, nameOf } from '../../browser/page/names.js';
 import { squeeze, visibleText } from '../../browser/page/visibility.js';
 import type { FieldKind } from '../page-types.js';
-import { type Captions, hasWords } from './captions.js';
+import { type Captions, hasWords, wordsBefore } from './captions.js';
 import { TOOLBAR } from './owners.js';
 import { FIELD, NATIVE } from './selectors.js';
 import { frameOf, wrappersOf } from './widgets.js';
 
 const hasOwnLabel = (element: Element): boolean =>
-  labelsOf(element).length > 0 || element.matches('[aria-label],[aria-labelledby]');
+  labelsOf(element).some((label) => hasWords(label.textContent ?? '')) ||
+  element.matches('[aria-label],[aria-labelledby]');
 
 /** The words that stand before a group of controls, or before the box of a widget. */
 export function textBefore(box: Element): string {
@@ -65,7 +66,11 @@ function captionOf(control: Element, role: string, captions: Captions): string {
   const { row, column } = captions.inTable(control);
   if (column && !hasWords(control.closest('td,th')?.textContent ?? '') && role === 'radio') return column;
   if (column && role !== 'radio') return `${row} ${column}`;
-  return captions.onUnusualSide(control, isBox, isNameless) || (isNameless && role !== 'radio' && row) || name;
+  return (
+    captions.onUnusualSide(control, isBox, isNameless) ||
+    (isNameless && role !== 'radio' && (row || wordsBefore(control))) ||
+    name
+  );
 }
 
 /** The words of one radio or box of a group. */
