@@ -91,6 +91,15 @@ describe.skipIf(lacks('chromium'))('forms with memory', () => {
     ]);
   });
 
+  it('shows the value of an input again once a wizard has given it another question', async () => {
+    const page = await kit.open(
+      `<form onsubmit="event.preventDefault(); ask.textContent = 'Guests'; box.value = '2'">
+        <label for=box id=ask>Email</label><input id=box><button>Next</button></form>`,
+    );
+    await page.fill({ Email: '{{fact:email}}' });
+    expect((await page.submit()).content).toContain('"Guests" = "2"');
+  });
+
   it('fills nothing when a key is unknown, or a placeholder is only part of a value', async () => {
     const page = await kit.open(post('<label>A <input name=a></label><label>B <input name=b></label>'));
     expect((await page.fill({ A: 'x', B: '{{fact:emial}}' })).error).toMatchObject({

@@ -102,7 +102,10 @@ function reportOf(job: Job): FieldReport {
   const reason = cause && job.partOf !== undefined ? `in its box ${job.key}, ${cause}` : cause;
   const isPrivate = status !== 'ambiguous' && (job.fact !== undefined || field?.isSecret);
   return {
-    key: job.isAuto && field ? nameOfField(field) : (job.partOf ?? job.key),
+    key:
+      job.isAuto && field
+        ? `${nameOfField(field)}${job.partOf === undefined ? '' : ' and its other boxes'}`
+        : (job.partOf ?? job.key),
     status,
     reason: isPrivate ? reason?.replace(/"(?:[^"\\]|\\.)*"/g, '[redacted]') : reason,
     field,

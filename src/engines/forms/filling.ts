@@ -61,11 +61,13 @@ export const conceal = (field: Field, isConcealed: boolean): Promise<void> =>
 
 /** Groups the jobs that can be sent together. The page takes them in order, and does not draw itself after each. */
 function inFlights(jobs: readonly Job[]): Job[][] {
-  const isQuick = ({ plan, tries, fact }: Job): boolean => (plan as Plan).isOneMessage === true && tries === 0 && fact === undefined;
+  const isQuick = ({ plan, tries, fact }: Job): boolean =>
+    (plan as Plan).isOneMessage === true && tries === 0 && fact === undefined;
   const flights: Job[][] = [];
   for (const [index, job] of jobs.entries()) {
     const previous = jobs[index - 1];
-    if (previous && isQuick(previous) && isQuick(job) && previous.target?.field.frame === job.target?.field.frame) flights.at(-1)?.push(job);
+    if (previous && isQuick(previous) && isQuick(job) && previous.target?.field.frame === job.target?.field.frame)
+      flights.at(-1)?.push(job);
     else flights.push([job]);
   }
   return flights;
@@ -166,7 +168,8 @@ export class Filling {
       }
       const batch = queue.splice(0, widgetAt < 0 ? queue.length : widgetAt);
       this.outcome = await act(this.tab, async () => {
-        for (const jobs of inFlights(batch)) if (!this.isLeaving()) await Promise.all(jobs.map((job) => this.attempt(job)));
+        for (const jobs of inFlights(batch))
+          if (!this.isLeaving()) await Promise.all(jobs.map((job) => this.attempt(job)));
         // Pages validate and format when a field is left.
         if (!this.isLeaving())
           await this.tab.unlessLeaving(

@@ -1,10 +1,11 @@
 import { enterField } from '../../browser/page/edit.js';
 import { isDisabled, optionText } from '../../browser/page/names.js';
 import { coveredBy, layerOf, pointOn } from '../../browser/page/pointer.js';
-import { elementOf, expose, idOf, shared } from '../../browser/page/registry.js';
+import { elementOf, expose, idOf } from '../../browser/page/registry.js';
 import { focusedElement, isWithin } from '../../browser/page/tree.js';
 import type { FormsPageApi } from '../page-types.js';
 import { noteDays, pickDate } from './calendar.js';
+import { revealReused, setConcealed } from './concealing.js';
 import { fieldWithin, readFields } from './fields.js';
 import { pageMessages } from './messages.js';
 import { Owners } from './owners.js';
@@ -15,6 +16,7 @@ const at = (id: number): HTMLElement => elementOf(id) ?? document.createElement(
 
 expose<FormsPageApi>('forms', {
   read() {
+    revealReused();
     const owners = new Owners();
     const fields = readFields(owners);
     return { url: location.href, forms: owners.forms(), fields, messages: pageMessages() };
@@ -74,7 +76,6 @@ expose<FormsPageApi>('forms', {
   pickDate: (id, day, time) => pickDate(at(id), day, time),
   sliderValue: (id) => Number(at(id).getAttribute('aria-valuenow')),
   conceal(ids, isConcealed) {
-    for (const known of [shared.concealed, shared.secretFields])
-      for (const id of ids) known[isConcealed ? 'add' : 'delete'](at(id));
+    for (const id of ids) setConcealed(at(id), isConcealed);
   },
 });
