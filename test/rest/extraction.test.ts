@@ -31,7 +31,8 @@ describe('sources', () => {
       { '@type': 'Person', '@id': '#p', name: 'Desk' },
       { '@type': ['https://schema.org/Product'], name: 'Lamp', author: { '@id': '#p' } },
     ];
-    const page = `<script type="application/ld+json">broken</script><script type="application/ld+json">//<![CDATA[\n${JSON.stringify({ '@graph': graph })}\n//]]></script>`;
+    const page = `<script type="application/ld+json">broken</script>
+      <script type="application/ld+json">//<![CDATA[\n${JSON.stringify({ '@graph': graph })}\n//]]></script>`;
     expect((await scrape(page, { source: { type: 'json_ld', type_selector: 'Product' } })).data).toMatchObject({
       name: 'Lamp',
       author: { name: 'Desk' },
