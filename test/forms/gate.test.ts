@@ -46,7 +46,7 @@ describe.skipIf(lacks('chromium'))('confirm_submit', () => {
 
   it.each([
     ['a form', 'new URLSearchParams({ name: who.value, csrf_token: crypto.randomUUID(), to: to.value })'],
-    ['JSON', 'JSON.stringify({ name: who.value, requestId: crypto.randomUUID(), at: new Date(), to: to.value })'],
+    ['JSON', 'JSON.stringify({ name: who.value, nonce: crypto.randomUUID(), at: new Date(), to: to.value })'],
   ])('lets an approval cover %s whose nonce and time are new, and no other change', async (_name, body) => {
     const unattended = await openBrowser({ confirm_submit: true });
     const page = await unattended.open(

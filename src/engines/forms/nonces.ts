@@ -2,8 +2,9 @@
 
 export const FRESH = '[new each time]';
 
+// Not a plain `request_id`, which may name the very thing that is being approved.
 const NONCE_NAME =
-  /nonce|[cx]srf|authenticity.?token|verification.?token|^_token$|idempotenc|captcha|turnstile|(?:request|trace|correlation|mutation).?id$/i;
+  /nonce|[cx]srf|authenticity.?token|requestverificationtoken|^_token$|idempotenc|captcha|turnstile|(?:client.?request|trace|correlation|mutation).?id$/i;
 const NONCE = /^(?=.*\d)[\w+/=.:%-]{8,}$/;
 const CLOCK_SLACK_MS = 5000;
 
