@@ -10,7 +10,8 @@ async function runProgram(): Promise<number> {
     return Number(process.exitCode ?? EXIT.success);
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.usage;
-    const isExpected = error instanceof ConfigError || error instanceof ToolError;
+    // The system's own errors, such as a folder that cannot be written, are no fault in the code either.
+    const isExpected = error instanceof ConfigError || error instanceof ToolError || 'syscall' in Object(error);
     tell(`toolrig: ${isExpected || !(error instanceof Error) ? explain(error) : error.stack}`);
     return error instanceof ConfigError ? EXIT.usage : EXIT.failed;
   }

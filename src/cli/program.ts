@@ -18,7 +18,7 @@ export function createProgram(): Command {
     .version(VERSION)
     .exitOverride()
     .configureOutput({ writeOut: write })
-    .showHelpAfterError('Add --help for usage.');
+    .showHelpAfterError('Options come after the command. Add --help for usage.');
 
   withToolkitFlags(program.command('serve'))
     .description('serve MCP on stdio, or over HTTP at /mcp; reloads when the config changes')
@@ -37,6 +37,7 @@ export function createProgram(): Command {
 
   withToolkitFlags(program.command('call <tool> [key=value...]'))
     .description('call one tool')
+    .showHelpAfterError("A tool's own arguments are given as key=value. Add --help for usage.")
     .option('--args <json>', 'the arguments as a JSON object, or - to read them from stdin')
     .option('--json', 'print the whole result')
     .option('--out <file>', 'save the chart, table, map or card as .png, .svg, .html, .csv or .txt')

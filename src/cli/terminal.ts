@@ -47,7 +47,7 @@ async function promptField(
   for (;;) {
     const line = (await promptLine(`${field.title ?? name}${isRequired ? '' : ' (optional)'}: `, signal))?.trim();
     if (line === undefined) return undefined;
-    const typed = field.type === 'boolean' ? line.replace(/^y(?:es)?$/i, 'true').replace(/^no?$/i, 'false') : line;
+    const typed = field.type === 'boolean' ? line.replace(/^y$/i, 'yes').replace(/^n$/i, 'no') : line;
     const chosen = field.items?.enum ? typed.split(/\s*,\s*/).map(choose) : choose(typed);
     try {
       return reader.read(line === '' ? {} : { [name]: chosen });

@@ -17,6 +17,7 @@ export const collect = (value: string, earlier: string[] = []): string[] => [...
 /** Adds the flags that decide which addresses may be reached. */
 export function withNetworkFlags(command: Command): Command {
   return command
+    .showHelpAfterError('A config is named with --config PATH. Add --help for usage.')
     .option('-c, --config <path>', 'an agent file, a tool file or a folder of them (default: TOOLRIG_CONFIG)')
     .option('--allow-private', 'let tools reach loopback and private addresses')
     .option('--allow-host <host>', 'let tools reach this private host or host:port (repeatable)', collect);

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { BOOLEAN_WORDS } from '../core/coerce.js';
 import { ConfigMistake, type KeyPath, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/json.js';
 import { suggest } from '../core/suggest.js';
@@ -15,6 +16,8 @@ interface SchemaNode {
   $ref?: string;
 }
 
+export const UNKNOWN_KEY = 'Unknown key.';
+
 const TYPE_WORDS: Record<string, string> = {
   object: 'a map of keys',
   record: 'a map of keys',
@@ -28,7 +31,7 @@ export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
   return z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
 }
 
-function keysAt(schema: z.ZodType, path: KeyPath): string[] {
+export function keysAt(schema: z.ZodType, path: KeyPath): string[] {
   const root = jsonSchemaOf(schema);
   const expand = (node: SchemaNode | boolean | undefined): SchemaNode[] => {
     if (typeof node !== 'object') return [];
@@ -60,7 +63,15 @@ const optionsOf = (issue: Issue): unknown[] | undefined =>
 function describe(issue: Issue, value: unknown, knownKeys: (path: KeyPath) => string[]): ConfigMistake[] {
   const path = issue.path as KeyPath;
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => new ConfigMistake([...path, key], 'Unknown key.', suggest(key, knownKeys(path))));
+    const known = knownKeys(path);
+    // The list of all keys is given only once.
+    const given = new Set<string>();
+    return issue.keys.map((key) => {
+      const hint = suggest(key, known);
+      const mistake = new ConfigMistake([...path, key], UNKNOWN_KEY, given.has(hint) ? '' : hint);
+      given.add(hint);
+      return mistake;
+    });
   }
   if (value === undefined && issue.code !== 'custom')
     return [new ConfigMistake(path, 'This key is required.', 'Add it.')];
@@ -82,8 +93,6 @@ function describe(issue: Issue, value: unknown, knownKeys: (path: KeyPath) => st
   ];
 }
 
-const YAML_BOOLEANS: Record<string, boolean> = { yes: true, on: true, true: true, no: false, off: false, false: false };
-
 /** What a person plainly meant by a value that the schema refuses: an empty key, `Get` for `GET`, `yes`, a quoted number. */
 function evidentMeaning(issue: Issue, value: unknown): { value: unknown } | undefined {
   if (value === null && typeof issue.path.at(-1) === 'string') return { value: undefined };
@@ -92,8 +101,8 @@ function evidentMeaning(issue: Issue, value: unknown): { value: unknown } | unde
   const option = optionsOf(issue)?.find((candidate) => candidate !== value && String(candidate).toLowerCase() === word);
   if (option !== undefined) return { value: option };
   if (issue.code !== 'invalid_type') return undefined;
-  if (issue.expected === 'boolean' && Object.hasOwn(YAML_BOOLEANS, word)) return { value: YAML_BOOLEANS[word] };
-  return (issue.expected === 'number' || issue.expected === 'int') && /^\d+$/.test(word)
+  if (issue.expected === 'boolean' && BOOLEAN_WORDS.has(word)) return { value: BOOLEAN_WORDS.get(word) };
+  return (issue.expected === 'number' || issue.expected === 'int') && /^-?\d+(?:\.\d+)?$/.test(word)
     ? { value: Number(word) }
     : undefined;
 }

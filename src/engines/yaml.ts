@@ -41,7 +41,7 @@ function hintForSyntax(line: string): string {
   if (/\}\s+then:/.test(line)) return 'Put `then:` on a line of its own, under `when:`.';
   if (line.startsWith('```')) return 'Remove the Markdown fence lines around the YAML.';
   if (line.includes('\u00a0')) return 'Replace the no-break spaces in this line with plain ones.';
-  return 'Check the indentation, and put quotes around text that holds ": ".';
+  return 'Check the indentation, close any open bracket or quote, and put quotes around text that holds ": ".';
 }
 
 /** Each repair costs a parse, so together they may read this much. */

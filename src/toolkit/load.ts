@@ -1,9 +1,10 @@
 import type { Catalog } from '../core/pipeline.js';
 import type { Tool } from '../core/tool.js';
-import { mistakesIn } from '../engines/config-schema.js';
+import { keysAt, mistakesIn, UNKNOWN_KEY } from '../engines/config-schema.js';
 import type { Runtime } from '../engines/runtime.js';
 import type { Settings } from '../engines/settings.js';
 import type { Kind } from '../tools/kind.js';
+import { agentSchema } from './agent-schema.js';
 import { type ConfigSource, configError, readAgentSource } from './agent-source.js';
 import { buildTools } from './build-tools.js';
 import { ConfigFiles } from './config-files.js';
@@ -47,12 +48,21 @@ export interface Loaded {
   files: ConfigFiles;
 }
 
+/** Where a key that a tool does not know belongs, if it is one of the agent's. */
+function placeOf(key: unknown, { name = '' }: Declaration): string | undefined {
+  const isAt = (...path: string[]): boolean => keysAt(agentSchema, path).includes(String(key));
+  if (isAt(name)) return `It belongs under the agent file's top-level \`${name}:\`.`;
+  return isAt() ? 'It belongs at the top level of an agent file.' : undefined;
+}
+
 function problemsOf(error: unknown, declaration: Declaration): Problem[] {
   if ('problem' in declaration) return [declaration.problem];
   const origin = ('ownOrigin' in declaration && declaration.ownOrigin) || declaration.origin;
-  return mistakesIn(error).map(({ path, message, hint }) =>
-    (path.length > 0 ? origin.at(...path) : declaration.origin).problem(message, hint),
-  );
+  return mistakesIn(error).map(({ path, message, hint }) => {
+    const isMisplaced = message === UNKNOWN_KEY && path.length === 1 && !hint.startsWith('Did you mean');
+    const place = isMisplaced ? placeOf(path[0], declaration) : undefined;
+    return (path.length > 0 ? origin.at(...path) : declaration.origin).problem(message, place ?? hint);
+  });
 }
 
 function withUniqueNames(tools: readonly LoadedTool[]): LoadedTool[] {

@@ -124,3 +124,8 @@ test('a kind of your own is declared like any other', async () => {
   });
   expect((await kit.call('hi', { who: 'world' })).content).toBe('Hello, world');
 });
+
+test("an agent's key inside a tool is sent to its place", async () => {
+  const kit = await openKit({ tools: [{ name: 'browser', config: { headed: true, network: {} } }] });
+  expect(kit.failures[0]?.error).toMatch(/headed: .* top-level `browser:`.\n.*network: .* top level of an agent file/);
+});

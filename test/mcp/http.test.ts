@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -125,6 +125,13 @@ test('the token is kept privately, or taken from the environment and not printed
   const chosen = await startHttp(args, { env: { TOOLRIG_TOKEN: 'chosen-token' } });
   expect((await (await chosen.connect()).listTools()).tools).not.toEqual([]);
   expect(chosen.output.stderr).not.toContain('chosen-token');
+});
+
+test('a server with --no-auth stops answering once its config names tokens', async () => {
+  const config = configFile('tools: [plan_task]');
+  const { url } = await startHttp(['--no-auth', '--config', config]);
+  writeFileSync(config, `access: {tokens: [{user: ana, token_sha256: ${'a'.repeat(64)}}]}`);
+  await expect.poll(async () => (await fetch(url, { method: 'POST' })).status, { timeout: 20_000 }).toBe(503);
 });
 
 test('--no-auth is refused beyond loopback, and a port in use is named', async () => {

@@ -8,7 +8,7 @@ import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { interruption } from '../signals.js';
 import { askInTerminal, hasTerminal } from '../terminal.js';
-import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
+import { configPathOf, type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
 
 interface CallFlags extends ToolkitFlags {
   args?: string;
@@ -90,7 +90,7 @@ export async function call(name: string, pairs: string[], flags: CallFlags): Pro
     const status = statusOf(result);
     if (flags.json) print(JSON.stringify(result));
     else (status === EXIT.usage ? tell : print)(result.content);
-    if (result.error?.code === 'unknown_tool' && !flags.config && !process.env.TOOLRIG_CONFIG)
+    if (result.error?.code === 'unknown_tool' && !configPathOf(flags))
       tell('toolrig: no config was named, so these are the default tools. Name yours with --config.');
     if (!result.success) return status;
     if (save) {

@@ -4,7 +4,7 @@ import { missingDependencies } from '../../engines/process/dependencies.js';
 import { plural } from '../../engines/visual/blocks.js';
 import type { Toolkit } from '../../toolkit/toolkit.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
-import { type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
+import { configPathOf, type ToolkitFlags, withToolkit } from '../toolkit-flags.js';
 
 /** Loading puts off compiling schemas until the first call; a check does it now. */
 async function schemaFaults(kit: Toolkit): Promise<string[]> {
@@ -21,6 +21,8 @@ export function check(flags: ToolkitFlags): Promise<ExitStatus> {
     // The config is sound without them, and is often checked where the secrets are not.
     const { unsetVariables } = kit;
     for (const fault of [...faults, ...unsetVariables]) tell(`toolrig: ${fault}`);
+    if (!configPathOf(flags))
+      tell('toolrig: no config was named, so this is the default agent. Name yours with --config.');
     const failed = kit.failures.length + faults.length;
     const tools = plural(kit.tools.length, 'tool');
     const unset =

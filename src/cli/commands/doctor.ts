@@ -24,6 +24,8 @@ function checkNode(): string {
 }
 
 function checkHome({ runtime: { home } }: Toolkit): string {
+  if (statSync(home, { throwIfNoEntry: false })?.isFile())
+    throw new Error(`${home} is a file. Set TOOLRIG_HOME to a folder.`);
   const isOpenToOthers = process.platform !== 'win32' && (statSync(privateFolder(home)).mode & 0o077) !== 0;
   return isOpenToOthers ? `${home} (others can list it; to stop that: chmod 700 ${home})` : home;
 }

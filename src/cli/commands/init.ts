@@ -6,6 +6,8 @@ import { isFolder } from '../../toolkit/config-files.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 
 export async function init(folder = '.'): Promise<ExitStatus> {
+  if (existsSync(folder) && !isFolder(folder))
+    throw new ConfigError(`${folder} is a file. Name a folder: toolrig init FOLDER`);
   const starter = packagePath('examples', 'starter');
   const files = readdirSync(starter, { recursive: true, encoding: 'utf8' }).filter(
     (path) => !isFolder(join(starter, path)),
@@ -14,7 +16,8 @@ export async function init(folder = '.'): Promise<ExitStatus> {
   if (taken) throw new ConfigError(`${taken} exists, so nothing was written. Name another folder: toolrig init FOLDER`);
   cpSync(starter, folder, { recursive: true });
   for (const path of files) print(join(folder, path));
-  const config = `--config ${join(folder, 'agent.yaml')}`;
+  const agent = join(folder, 'agent.yaml');
+  const config = `--config ${agent.includes(' ') ? `"${agent}"` : agent}`;
   tell(
     `\nTry a tool:        toolrig call find_planet name=mars ${config}\nConnect a client:  toolrig install claude-code ${config}`,
   );

@@ -13,6 +13,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ConfigError, messageOf } from '../../core/errors.js';
 import { suggest } from '../../core/suggest.js';
 import { packagePath } from '../../engines/package.js';
+import { isFolder } from '../../toolkit/config-files.js';
 import { CLIENTS, type ServerEntry } from '../clients.js';
 import { EXIT, type ExitStatus, print, tell } from '../output.js';
 import { configPathOf } from '../toolkit-flags.js';
@@ -55,6 +56,7 @@ export async function install(clientName: string, flags: InstallFlags): Promise<
     return EXIT.success;
   }
   const file = resolve(flags.file ?? client.file());
+  if (isFolder(file)) throw new ConfigError(`${file} is a folder. Give --file the client's config file.`);
   const text = existsSync(file) ? new TextDecoder().decode(readFileSync(file)) : '';
   let existing: object | undefined;
   try {

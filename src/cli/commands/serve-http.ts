@@ -4,9 +4,10 @@ import { ConfigError } from '../../core/errors.js';
 import { hasNamedCallers } from '../../engines/access/rules.js';
 import { keptSecret } from '../../engines/home.js';
 import { plural } from '../../engines/visual/blocks.js';
-import { isLoopback } from '../../mcp/http/access.js';
+import { type Authenticator, isLoopback } from '../../mcp/http/access.js';
 import { affinity } from '../../mcp/http/affinity.js';
 import { bearerAuthenticator, resourceMetadata } from '../../mcp/http/credentials.js';
+import { HttpRefusal } from '../../mcp/http/reply.js';
 import { serveOverHttp } from '../../mcp/http/server.js';
 import { osUser, type Toolkit } from '../../toolkit/toolkit.js';
 import type { ServerLog } from '../log.js';
@@ -19,6 +20,8 @@ export interface HttpFlags {
   user?: string;
   log: 'text' | 'json';
 }
+
+const NO_AUTH_CONFLICT = '--no-auth would ignore the tokens under `access`. Leave out one or the other.';
 
 function parseAddress(address: string): { host: string; port: number } {
   const [, host = '127.0.0.1', port] = /^(?:\[?([^[\]]+?)\]?:)?(\d{1,5})$/.exec(address) ?? [];
@@ -44,9 +47,16 @@ function ownToken(kit: Toolkit, host: string, { auth }: HttpFlags): string | und
   if (auth) return process.env.TOOLRIG_TOKEN || (hasCallers ? undefined : keptSecret(kit.runtime.home, 'token'));
   if (!isLoopback(host))
     throw new ConfigError(`--no-auth works on loopback only, not on ${host}. Leave it out to use a token.`);
-  if (hasCallers)
-    throw new ConfigError('--no-auth would ignore the tokens under `access`. Leave out one or the other.');
+  if (hasCallers) throw new ConfigError(NO_AUTH_CONFLICT);
   return undefined;
+}
+
+/** A reload that adds tokens closes the server, which would otherwise stay open while its operator thinks it is not. */
+function admittingAll(kit: Toolkit, user: string): Authenticator {
+  return () => {
+    if (hasNamedCallers(kit.settings.access)) throw new HttpRefusal(503, NO_AUTH_CONFLICT);
+    return { user, permits: kit.permitsFor(user) };
+  };
 }
 
 /** Resolves once the server has been told to stop, and has stopped. */
@@ -55,9 +65,7 @@ export async function serveHttp(kit: Toolkit, flags: HttpFlags, log: ServerLog, 
   const { host, port } = parseAddress(http);
   const token = ownToken(kit, host, flags);
   if (token) kit.runtime.secrets.add(token);
-  const authenticate = auth
-    ? bearerAuthenticator(kit, token ? { token, user } : undefined)
-    : () => ({ user, permits: kit.permitsFor(user) });
+  const authenticate = auth ? bearerAuthenticator(kit, token ? { token, user } : undefined) : admittingAll(kit, user);
   const audience = kit.settings.access.oauth?.audience;
   const publicHosts = [...publicHost, ...(audience ? [new URL(audience).hostname] : [])].map((name) =>
     name.toLowerCase(),
