@@ -1,5 +1,5 @@
 import type { ErrorObject, ValidateFunction } from 'ajv';
-import { coerce, withDoubles, withLinkedReferences, withRoundedDecimals } from './coerce.js';
+import { coerce, withDoubles, withLinkedReferences, withRoundedDecimals, withTypedConstants } from './coerce.js';
 import { clip } from './content.js';
 import { messageOf, ToolError } from './errors.js';
 import { checkDepth, ExactNumber, isRecord, stringifyJson } from './json.js';
@@ -117,7 +117,8 @@ export class ArgumentReader {
 
   static async compile(schema: JsonSchema): Promise<ArgumentReader> {
     try {
-      return new ArgumentReader(schema, await compileSchema(schema));
+      const typed = withTypedConstants(schema) as JsonSchema;
+      return new ArgumentReader(typed, await compileSchema(typed));
     } catch (error) {
       const message = `The tool's parameters are not valid JSON Schema: ${messageOf(error)}.`;
       throw new ToolError('invalid_config', message, 'Run `toolrig check` and mend `parameters`.');

@@ -5,6 +5,11 @@ import type { JsonSchema } from './tool.js';
 const NUMERIC = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 const INTEGER = /^[+-]?\d+$/;
 
+export const BOOLEAN_WORDS: ReadonlyMap<string, boolean> = new Map([
+  ...['true', 'yes', 'on'].map((word) => [word, true] as const),
+  ...['false', 'no', 'off'].map((word) => [word, false] as const),
+]);
+
 function branchesOf(schema: JsonSchema): JsonSchema[] {
   const branches = schema.anyOf ?? schema.oneOf;
   return Array.isArray(branches) ? (branches as JsonSchema[]) : [];
@@ -49,7 +54,7 @@ function numberFrom(text: string): number | bigint | ExactNumber {
 function fromString(text: string, types: string[]): unknown {
   const word = text.trim();
   if ((types.includes('integer') || types.includes('number')) && NUMERIC.test(word)) return numberFrom(word);
-  if (types.includes('boolean') && /^(?:true|false)$/i.test(word)) return word.toLowerCase() === 'true';
+  if (types.includes('boolean') && BOOLEAN_WORDS.has(word.toLowerCase())) return BOOLEAN_WORDS.get(word.toLowerCase());
   if (types.includes('null') && word === 'null') return null;
   if (types.includes('object') && word.startsWith('{')) return parsedOr(word);
   if (types.includes('array')) return word.startsWith('[') ? parsedOr(word) : [text];
@@ -120,6 +125,23 @@ export function withLinkedReferences(root: JsonSchema): JsonSchema {
     const target = keys.reduce<unknown>((parent, key) => (isRecord(parent) ? parent[key] : undefined), copy);
     if (isRecord(target)) Object.assign(node, { ...target, ...node });
   }
+  return copy;
+}
+
+/**
+ * A copy of `schema` whose defaults and choices have the types declared beside them. With `default: "10"` for an integer,
+ * or `default: null` for text, the validator would fill in a value and then refuse the call for it.
+ */
+export function withTypedConstants(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withTypedConstants);
+  if (!isRecord(schema)) return schema;
+  const copy = Object.fromEntries(Object.entries(schema).map(([key, member]) => [key, withTypedConstants(member)]));
+  // In a map of properties, `type` and `default` would be the names of arguments.
+  if (typeof copy.type !== 'string' && !Array.isArray(copy.type)) return copy;
+  const types = typesOf(copy);
+  if (Array.isArray(copy.enum)) copy.enum = copy.enum.map((choice) => convert(choice, types));
+  if (copy.default === null && !types.includes('null')) delete copy.default;
+  else if ('default' in copy) copy.default = convert(copy.default, types);
   return copy;
 }
 

@@ -46,13 +46,21 @@ export function clipBetweenWords(text: string, max: number): string {
   return `${start.slice(0, start.search(/(?<![!#-+\--~])[!#-+\--~]*$/))}…`;
 }
 
+/** Ends after a line or else a word, where one ends in the last quarter: half a row or a number would be misread. */
+function headOfPage(text: string, max: number): string {
+  const from = Math.ceil(max * 0.75);
+  const tail = text.slice(from, max);
+  const end = tail.lastIndexOf('\n') + 1 || Math.max(tail.lastIndexOf(' '), tail.lastIndexOf(',"')) + 1;
+  return head(text, end > 0 ? from + end : max);
+}
+
 /** Splits segments after at most `max` characters. */
 export function splitAt(segments: readonly Segment[], max: number): [Segment[], Segment[]] {
   let room = max;
   for (const [index, segment] of segments.entries()) {
     const text = textOf(segment);
     if (text.length > room) {
-      const start = head(text, room);
+      const start = headOfPage(text, room);
       return [
         toSegments([...segments.slice(0, index), withText(segment, start)]),
         [withText(segment, text.slice(start.length)), ...segments.slice(index + 1)],

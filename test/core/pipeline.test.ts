@@ -50,6 +50,18 @@ describe('arguments', async () => {
     expect((await kit.call('echo', Object.freeze(given))).data).toEqual(expected);
   });
 
+  test('defaults and choices are read as the type beside them', async () => {
+    const loose = {
+      count: { type: 'integer', default: '10' },
+      cached: { type: 'boolean', default: 'yes' },
+      cursor: { type: 'string', default: null },
+      year: { type: 'string', enum: [2026, 2027], default: 2027 },
+    };
+    const lenient = await open([{ ...echo, inputSchema: { type: 'object', properties: loose } }]);
+    expect((await lenient.call('echo')).data).toEqual({ count: 10, cached: true, year: '2027' });
+    expect((await lenient.call('echo', { year: 2026 })).data).toHaveProperty('year', '2026');
+  });
+
   test('a tool that asks for it gets every digit of a decimal', async () => {
     const inputSchema = { type: 'object', properties: { amounts: { type: 'array', items: { type: 'number' } } } };
     const show: Tool['run'] = ({ amounts }) => (amounts as unknown[]).join(' ');
@@ -130,6 +142,15 @@ describe('results', () => {
       ),
       { numRuns: 20 },
     );
+  });
+
+  test('a page ends after a whole line', async () => {
+    const kit = await open(
+      [tool('rows', () => 'Köln 1234567\n'.repeat(50))],
+      {},
+      { limits: { max_result_chars: 400 } },
+    );
+    expect((await kit.call('rows')).content).toMatch(/^(?:Köln 1234567\n){15}\n\[455 more/);
   });
 
   describe('a plain repeat from a client that drops `_continue`', () => {
