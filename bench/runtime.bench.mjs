@@ -130,6 +130,7 @@ async function overHttp() {
   const found = await compare('Streamable HTTP, 32 connections', servers, measure, { warmups: 2 });
   const ratio = (ours, theirs) => found[ours]['calls/s'] / found[theirs]['calls/s'];
   target('calls/s over Toolbox', ratio('Toolrig', 'Toolbox'), { atLeast: 1 });
+  target('calls/s of the 2026 revision over Toolbox', ratio('Toolrig, 2026 revision', 'Toolbox'), { atLeast: 1 });
   target('calls/s over the SDK server', ratio('Toolrig', 'SDK server'), { atLeast: 3 });
   target('calls/s with 1,000 tools over 10, less 5% for noise', ratio('Toolrig, 1,000 tools', 'Toolrig'), {
     atLeast: 0.95,

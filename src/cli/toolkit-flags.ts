@@ -48,6 +48,7 @@ function overridesOf(flags: ToolkitFlags): Record<string, unknown> {
     profile: flags.tools,
     memory: flags.memory ?? (process.env.TOOLRIG_MEMORY || undefined),
     confirm_submit: flags.confirmSubmit,
+    limits: { timeout_secs: process.env.TOOLRIG_TOOL_TIMEOUT_SECS || undefined },
     browser: browserOverrides(flags),
     network: { allow_private: flags.allowPrivate, allow_hosts: flags.allowHost },
   };

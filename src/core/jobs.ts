@@ -11,6 +11,8 @@ interface Job {
   tool: string;
   args: Arguments;
   maxChars: number;
+  /** By `performance.now()`. */
+  startedAt: number;
   result: Promise<ToolResult>;
   partial(): Content | undefined;
   cancel(): void;
@@ -54,10 +56,13 @@ class Jobs {
     return job && this.await(job, waitMs, handle);
   }
 
-  /** Waits for the job that this very call began, if there is one. */
+  /** Waits for the job that this very call began, if there is one. Its result says so, since the repeat may have meant a new run. */
   rejoin(tool: string, args: Arguments, waitMs: number): Promise<ToolResult> | undefined {
-    for (const [handle, job] of this.byHandle)
-      if (job.tool === tool && digest(job.args) === digest(args)) return this.await(job, waitMs, handle);
+    for (const [handle, job] of this.byHandle) {
+      if (job.tool !== tool || digest(job.args) !== digest(args)) continue;
+      const note = `[From the same call as begun ${Math.round((performance.now() - job.startedAt) / 1000)} s ago. It was not run again.]`;
+      return this.await(job, waitMs, handle).then((result) => ({ ...result, content: `${note}\n${result.content}` }));
+    }
     return undefined;
   }
 

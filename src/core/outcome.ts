@@ -1,7 +1,7 @@
 import { type Segment, toSegments } from './content.js';
 import { messageOf, ToolError } from './errors.js';
 import { plainJson, stringifyJson } from './json.js';
-import type { ToolFailure, ToolResult } from './result.js';
+import type { ToolFailure, ToolResult, VisualBlock } from './result.js';
 import type { Secrets } from './secrets.js';
 import type { ToolOutput } from './tool.js';
 
@@ -34,10 +34,17 @@ export function segmentsOf(output: ToolOutput, secrets: Secrets): Segment[] {
   return [output.data === undefined ? 'Done, with no output.' : secrets.redact(stringifyJson(output.data))];
 }
 
+/** Bytes are left whole: a short secret turns up in a picture's base64 by chance, and hiding it would break the picture. */
+function redactedBlock(block: VisualBlock, secrets: Secrets): VisualBlock {
+  const redacted = (value: VisualBlock): VisualBlock => secrets.redactDeep(plainJson(value) as VisualBlock);
+  const { data, ...rest } = block;
+  return typeof data === 'string' && block.mime_type ? { ...redacted(rest), data } : redacted(block);
+}
+
 export function resultOf(output: ToolOutput, content: string, secrets: Secrets): ToolResult {
   const result: ToolResult = { success: !output.error, content };
   if (output.data !== undefined) result.data = secrets.redactDeep(plainJson(output.data));
-  if (output.visual?.length) result.visual = secrets.redactDeep(plainJson(output.visual) as ToolResult['visual']);
+  if (output.visual?.length) result.visual = output.visual.map((block) => redactedBlock(block, secrets));
   if (output.metadata) result.metadata = secrets.redactDeep(output.metadata);
   if (output.error) result.error = secrets.redactDeep(output.error);
   return result;

@@ -85,7 +85,7 @@ export class Pipeline {
       const reader = this.readers.get(schema) ?? (await this.compileReader(schema));
       const args = reader.read(handle ? { ...(given as object), [CONTINUE]: undefined } : given, tool);
       const earlier =
-        session.use(jobs).rejoin(name, args, answerWithinMs) ??
+        (!handle && session.use(jobs).rejoin(name, args, answerWithinMs)) ||
         (caller.mayDropArguments && this.pages.insteadOfRepeat(session, name, args));
       if (earlier) return await earlier;
 
@@ -97,6 +97,7 @@ export class Pipeline {
         tool: name,
         args,
         maxChars,
+        startedAt,
         result,
         partial: () => call.readPartial?.(),
         cancel: call.deadline.cancel,

@@ -130,8 +130,10 @@ export async function loadConfig(
 export function keepLastGood(next: Loaded, previous: Loaded): void {
   const names = new Set(next.tools.map(({ tool }) => tool.name));
   for (const [index, old] of previous.tools.entries()) {
+    // A failure with no name is a file that cannot be read, or an entry such as `openapi`. That must not keep a removed tool.
     const isBroken = next.failures.some(
-      ({ file, name }) => file === old.origin.file && (name ?? old.declaredAs) === old.declaredAs,
+      ({ file, name }) =>
+        file === old.origin.file && (name === old.declaredAs || (file !== undefined && !next.files.files.get(file))),
     );
     if (isBroken && !names.has(old.tool.name)) next.tools.splice(index, 0, old);
   }

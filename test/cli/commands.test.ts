@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { configFile, folderWith } from '../support/files.js';
 import { lacks } from '../support/programs.js';
 import { runCli, spawnInTerminal } from '../support/toolrig.js';
+import { startUpstream } from '../support/upstream.js';
 
 test('init writes a starter that checks, lists and runs, and never overwrites', async () => {
   const options = { cwd: folderWith(), home: join(folderWith(), 'home'), env: { TOOLRIG_CONFIG: 'agent.yaml' } };
@@ -46,6 +47,13 @@ fetch:
     ':8: fetch.query.b: API_KEY is not set',
     ':9: fetch.oauth2.refresh_token_env: REFRESH is not set',
   ]);
+});
+
+test('TOOLRIG_TOOL_TIMEOUT_SECS sets the deadline', async () => {
+  const { origin } = await startUpstream(() => undefined);
+  const config = configFile(`{kind: rest_tool, name: hang, fetch: {url: "${origin}"}}`);
+  const { stdout } = await runCli(['call', 'hang', '-c', config], { env: { TOOLRIG_TOOL_TIMEOUT_SECS: '0.2' } });
+  expect(stdout).toMatch(/within 0\.\d+ s/);
 });
 
 test('exit statuses, and what list says of a broken tool', async () => {

@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configFile, folderWith } from '../support/files.js';
@@ -123,6 +124,15 @@ test('a kind of your own is declared like any other', async () => {
     kinds: [greeting],
   });
   expect((await kit.call('hi', { who: 'world' })).content).toBe('Hello, world');
+});
+
+test('a tool that is removed goes on reload, though another entry is broken', async () => {
+  const broken = 'openapi: [missing.json]';
+  const config = configFile(`${broken}\ntools: [plan_task]`);
+  const kit = await openKit(config);
+  writeFileSync(config, broken);
+  await kit.reload();
+  expect(kit.list()).toEqual([]);
 });
 
 test("an agent's key inside a tool is sent to its place", async () => {

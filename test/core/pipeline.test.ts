@@ -196,6 +196,13 @@ describe('results', () => {
     });
   });
 
+  test("a picture's bytes are not redacted", async () => {
+    const picture = { type: 'image', mime_type: 'image/png', data: 'iVBOAnnaRw0K', alt: 'Anna' };
+    const kit = await open([tool('shot', () => ({ visual: [picture] }))]);
+    kit.runtime.secrets.add('Anna');
+    expect((await kit.call('shot')).visual).toEqual([{ ...picture, alt: '[redacted]' }]);
+  });
+
   test('secrets reach no result and no log', async () => {
     const inputSchema = { type: 'object', properties: { text: { type: 'string' }, password: { type: 'string' } } };
     const kit = await open([
@@ -257,7 +264,7 @@ describe('time', () => {
     expect((await kit.call('slow', {}, { answerWithinMs: 20 })).metadata).toEqual(early.metadata);
     const [one, other] = [kit.call('slow'), kit.call('slow')];
     finish('All done');
-    expect([(await one).content, (await other).content]).toEqual(['All done', 'All done']);
+    for (const { content } of [await one, await other]) expect(content).toMatch(/not run again.]\nAll done$/);
     const again = await kit.call('slow', {}, { answerWithinMs: 20 });
     finish('Done again');
     expect((await kit.call('slow', { _continue: again.metadata?.handle })).content).toBe('Done again');
