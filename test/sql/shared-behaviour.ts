@@ -35,6 +35,7 @@ export function behavesAsADatabase(source: () => Record<string, unknown>, many: 
     expect(update).toMatchObject({ content: 'Done: 2 rows affected.', data: { rows_affected: 2 } });
     expect(await db.rows('SELECT count(*) AS n FROM items WHERE price = 3')).toEqual([{ n: 2 }]);
     expect((await db.execute('CREATE TABLE IF NOT EXISTS spare (a INTEGER)')).content).toBe('Done.');
+    expect((await db.execute('CREATE TABLE copied AS SELECT id FROM items')).content).toBe('Done: 3 rows affected.');
   });
 
   test.runIf(hasReturning)('a write runs to its end, however few of its rows are shown', async () => {
@@ -156,6 +157,18 @@ export function behavesAsADatabase(source: () => Record<string, unknown>, many: 
     const parameters = { type: 'object', properties: { a: { type: 'integer' }, b: { type: 'number' } } };
     const db = await open({ parameters, operations: { pick: 'SELECT {{a}} AS a FROM items WHERE id > {{b}}' } });
     expect(rowsOf(await db.run({ a: '9007199254740993', b: 9.5 }))).toEqual([{ a: '9007199254740993' }]);
+  });
+
+  test('binds every digit of a long decimal', async () => {
+    const db = await open({
+      init: [
+        'CREATE TABLE sums (a DECIMAL(30, 2))',
+        'INSERT INTO sums VALUES (12345678901234567.88), (12345678901234567.89)',
+      ],
+      parameters: { type: 'object', properties: { a: { type: 'number' } } },
+      operations: { find: 'SELECT a FROM sums WHERE a = {{a}}' },
+    });
+    expect(rowsOf(await db.run({ a: '12345678901234567.89' }))).toEqual([{ a: '12345678901234567.89' }]);
   });
 
   test('runs init once for all tools of a database, whichever is called first', async () => {

@@ -1,5 +1,5 @@
 import { ConfigMistake, type KeyPath, ToolError } from '../../core/errors.js';
-import { stringifyJson } from '../../core/json.js';
+import { ExactNumber, stringifyJson } from '../../core/json.js';
 import type { BoundValue, Dialect } from './database.js';
 import { codeOnly, splitStatements } from './sql-text.js';
 
@@ -66,8 +66,9 @@ export function cutAtMarks(sql: string, valueCount: number, dialect: Dialect): s
   return [-1, ...ends].map((before, at) => sql.slice(before + 1, ends[at]));
 }
 
-/** A missing or empty argument is NULL, and a list or an object is JSON. */
+/** A list or an object is JSON. A decimal that a double would round goes as its digits. */
 export function boundValueOf(argument: unknown): BoundValue {
-  if (argument === undefined || argument === null || argument === '') return null;
+  if (argument === undefined || argument === null) return null;
+  if (argument instanceof ExactNumber) return argument.text;
   return typeof argument === 'object' ? stringifyJson(argument) : (argument as BoundValue);
 }

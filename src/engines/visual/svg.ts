@@ -87,6 +87,7 @@ export function tableSvg(block: TableBlock): string {
       `<path d="M${MARGIN} ${34.5 + line * ROW_HEIGHT}H${width - MARGIN}" stroke="${line === 0 ? LIGHT.line : LIGHT.grid}"/>`,
   );
   const notes = [
+    rows.length === 0 ? 'There are no rows.' : '',
     rows.length < block.rows.length ? `The first ${rows.length} of ${plural(block.rows.length, 'row')}.` : '',
     columns.length < all.length ? `The first ${columns.length} of ${all.length} columns.` : '',
   ];

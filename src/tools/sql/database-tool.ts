@@ -9,5 +9,6 @@ export function databaseTool(config: DatabaseConfig, backend: Backend, host: Kin
   if (config.operations && config.operation) host.warn(['operation'], 'This has no effect beside `operations`.');
   else if (config.operation === 'execute' && config.readonly)
     host.warn(['operation'], 'Every call is refused until the tool has `readonly: false`.');
-  return config.operations ? declaredTool(config, backend, host) : rawTool(config, backend);
+  const tool = config.operations ? declaredTool(config, backend, host) : rawTool(config, backend);
+  return { ...tool, exactDecimals: true };
 }

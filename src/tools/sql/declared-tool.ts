@@ -49,7 +49,7 @@ export function declaredTool(config: DatabaseConfig, backend: Backend, { declare
         );
       const { pieces, isRead } = operation;
       if (!isRead && readonly) refuseWrite();
-      const values = operation.names.map((name) => boundValueOf(args[name]));
+      const values = operation.names.map((name) => (args[name] === '' ? null : boundValueOf(args[name])));
       const outcome = await backend.database.run({ pieces, values, isRead, isDeclared: true, maxRows }, context);
       // A filter that was given and had no effect would pass for one that matched.
       const unused = names.filter((name) => args[name] !== undefined && !operation.names.includes(name));

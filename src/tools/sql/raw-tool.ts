@@ -1,7 +1,7 @@
 import { ToolError } from '../../core/errors.js';
 import { type Arguments, type Effect, type JsonSchema, objectSchema } from '../../core/tool.js';
-import { type BoundValue, type Dialect, severalStatements } from '../../engines/sql/database.js';
-import { cutAtMarks } from '../../engines/sql/placeholders.js';
+import { type Dialect, severalStatements } from '../../engines/sql/database.js';
+import { boundValueOf, cutAtMarks } from '../../engines/sql/placeholders.js';
 import { codeOnly, splitStatements } from '../../engines/sql/sql-text.js';
 import type { ToolBody } from '../kind.js';
 import { type Backend, type RawOperation, refuseWrite } from './backend.js';
@@ -90,7 +90,7 @@ export function rawTool(config: DatabaseConfig, backend: Backend): ToolBody {
       const isRead = operation === 'query';
       if (!isRead && readonly) refuseWrite();
       const sql = oneStatement(args.sql, backend.dialect());
-      const values = backend.takesValues ? ((args.params ?? []) as BoundValue[]) : [];
+      const values = backend.takesValues ? ((args.params ?? []) as unknown[]).map(boundValueOf) : [];
       const pieces = backend.takesValues ? cutAtMarks(sql, values.length, backend.dialect()) : [sql];
       const maxRows = Math.min(Number(args.limit ?? limit), max_rows);
       const outcome = await backend.database.run({ pieces, values, isRead, isDeclared: false, maxRows }, context);

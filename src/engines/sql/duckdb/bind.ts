@@ -35,7 +35,7 @@ export async function wishesOf(connection: DuckDBConnection, statement: Statemen
 function bindNumber(prepared: DuckDBPreparedStatement, position: number, text: string): void {
   const [whole = '', fraction = ''] = text.split('.');
   const digits = BigInt(whole + fraction);
-  const width = Math.max(whole.length + fraction.length, 1);
+  const width = whole.replace('-', '').length + fraction.length;
   if (fraction)
     prepared.bindValue(
       position,

@@ -68,6 +68,11 @@ async function start(connection: DuckDBConnection, statement: Statement, sandbox
 
 async function fetchPage(result: DuckDBResult, maxRows: number): Promise<Outcome> {
   const page = new Page(maxRows);
+  if (result.statementType === CREATE) {
+    // CREATE TABLE AS answers with the count of its rows, and any other with no row.
+    const [[count] = []] = await result.getRows();
+    return page.outcome([], count === undefined ? undefined : Number(count));
+  }
   if (result.returnType !== ResultReturnType.QUERY_RESULT)
     return page.outcome([], result.returnType === ResultReturnType.CHANGED_ROWS ? result.rowsChanged : undefined);
   const columns = result.columnNames().map((name, at) => ({ name, isJson: result.columnType(at).alias === 'JSON' }));

@@ -134,7 +134,11 @@ class PostgresConnection implements ServerConnection {
     const { shape, page, lastTag } = await new Exchange(messages, maxRows, known?.shape).over(this.client);
     if (known) known.shape = shape;
     if (isRead && !shape) throw notARead();
-    const changed = isRead ? undefined : /^(?:INSERT \d+|UPDATE|DELETE|MERGE) (\d+)$/.exec(lastTag)?.[1];
+    // A SELECT that returns no columns has filled a new table.
+    const counted = shape
+      ? /^(?:INSERT \d+|UPDATE|DELETE|MERGE) (\d+)$/
+      : /^(?:INSERT \d+|UPDATE|DELETE|MERGE|SELECT) (\d+)$/;
+    const changed = isRead ? undefined : counted.exec(lastTag)?.[1];
     return page.outcome(shape?.columns ?? [], changed === undefined ? undefined : Number(changed));
   }
 

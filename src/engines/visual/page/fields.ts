@@ -22,6 +22,19 @@ export function controlOf(name: string, field: JsonSchema): Control {
   return field.items?.enum ? 'choices' : 'json';
 }
 
+/** What to type into a `json` control. */
+export function hintOf(field: JsonSchema): string {
+  const shapeOf = ({ properties = {} }: JsonSchema): string =>
+    `{${Object.keys(properties)
+      .slice(0, 3)
+      .map((name) => `"${name}": …`)
+      .join(', ')}}`;
+  if (field.items?.type === 'string') return 'One item a line';
+  if (field.items?.properties) return `[${shapeOf(field.items)}]`;
+  if (field.properties) return shapeOf(field);
+  return typesOf(field).includes('string') ? 'Text or JSON' : 'JSON';
+}
+
 export function isJson(text: string): boolean {
   try {
     JSON.parse(text);

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { toText } from '../../../core/json.js';
 import type { JsonSchema } from '../../../core/tool.js';
-import { controlOf, type Drafts, draftOf, jsonOf, typesOf, valuesJson } from './fields.js';
+import { controlOf, type Drafts, draftOf, hintOf, jsonOf, typesOf, valuesJson } from './fields.js';
 
 interface FieldProps {
   name: string;
@@ -82,7 +82,10 @@ function Input({ name, field, isRequired, draft, onDraft, id }: FieldProps & { i
   }
   const typed = { ...common, value: draft, placeholder: toText(field.default), onInput, autocomplete: 'off' };
   if (control === 'text') return <textarea {...typed} class="long" />;
-  if (control === 'json') return <textarea {...typed} class="code" rows={1} spellcheck={false} />;
+  if (control === 'json')
+    return (
+      <textarea {...typed} placeholder={typed.placeholder || hintOf(field)} class="code" rows={1} spellcheck={false} />
+    );
   return (
     <input
       type={(INPUT_TYPES[String(field.format)] ?? 'text') as 'text'}
