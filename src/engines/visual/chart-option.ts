@@ -4,15 +4,18 @@ import { GridComponent, LegendComponent } from 'echarts/components';
 import { color, type EChartsCoreOption, use } from 'echarts/core';
 import { SVGRenderer } from 'echarts/renderers';
 import { clip } from '../../core/content.js';
-import { type ChartBlock, pointCount, type Series } from './blocks.js';
+import { pointCount, type Series } from './blocks.js';
 import {
+  isNarrow,
   LABEL_SIZE,
+  LINE_HEIGHT,
   labelsFit,
   legendHeight,
   liesDown,
   MAX_LEGEND_CHARS,
   nameLines,
-  PLOT_WIDTH,
+  plotWidth,
+  type SizedChart,
   spacingOf,
 } from './chart-layout.js';
 import { pixelsWide, shortened } from './lettering.js';
@@ -39,10 +42,11 @@ export const formatValue = (value: number): string => (Math.abs(value) < 1 ? sma
 const formatCoordinate = (value: number): string =>
   Math.abs(value) < 10_000 ? String(value) : (Math.abs(value) < 1e6 ? grouped : compact)(value);
 
-const valuesOf = ({ series }: ChartBlock): number[] =>
+const valuesOf = ({ series }: SizedChart): number[] =>
   series.flatMap(({ data }) => data.filter((value) => typeof value === 'number'));
 
-function pieOption({ labels, series }: ChartBlock, palette: Palette): EChartsCoreOption {
+function pieOption(block: SizedChart, palette: Palette): EChartsCoreOption {
+  const { labels, series } = block;
   const [{ name, data }] = series as [Series];
   const all = labels.map((label, index) => ({ name: label, value: Number(data[index]) }));
   const sumOf = (slices: typeof all): number => slices.reduce((sum, { value }) => sum + value, 0);
@@ -55,12 +59,14 @@ function pieOption({ labels, series }: ChartBlock, palette: Palette): EChartsCor
       type: 'pie',
       name,
       data: rest.length > 1 ? [...kept, { name: `${rest.length} others`, value: sumOf(rest) }] : all,
-      radius: ['42%', '72%'],
+      radius: isNarrow(block) ? ['20%', '36%'] : ['42%', '72%'],
+      labelLine: { length2: isNarrow(block) ? 6 : 20 },
       percentPrecision: 1,
       itemStyle: { borderColor: palette.surface, borderWidth: 2, borderRadius: 4 },
       label: {
         color: palette.text,
         overflow: 'break',
+        lineHeight: LINE_HEIGHT,
         formatter: (slice: { name: string; percent: number }) => `${shortened(slice.name, 40)}: ${slice.percent}%`,
       },
     },
@@ -68,17 +74,17 @@ function pieOption({ labels, series }: ChartBlock, palette: Palette): EChartsCor
 }
 
 /** The fullest way to write the bars' values in which none touches the next. */
-function barValueFormat(block: ChartBlock): ((value: number) => string) | undefined {
+function barValueFormat(block: SizedChart): ((value: number) => string) | undefined {
   const count = pointCount(block);
   if (block.stacked || count > (liesDown(block) ? Math.max(30, block.labels.length) : 20)) return undefined;
-  if (liesDown(block)) return formatValue;
-  const room = block.series.length > 1 ? Math.min(48, (0.8 * PLOT_WIDTH) / count) : PLOT_WIDTH / count - 4;
+  if (liesDown(block)) return isNarrow(block) ? brief : formatValue;
+  const room = block.series.length > 1 ? Math.min(48, (0.8 * plotWidth(block)) / count) : plotWidth(block) / count - 4;
   return [formatValue, brief].find((format) =>
     valuesOf(block).every((value) => pixelsWide(format(value), LABEL_SIZE) <= room),
   );
 }
 
-function barOption(block: ChartBlock, palette: Palette): object {
+function barOption(block: SizedChart, palette: Palette): object {
   const format = barValueFormat(block);
   const label = {
     show: format !== undefined,
@@ -89,7 +95,7 @@ function barOption(block: ChartBlock, palette: Palette): object {
   return { type: 'bar', label, large: true, barMaxWidth: 44, itemStyle: { borderRadius: block.stacked ? 0 : 3 } };
 }
 
-function lineOption({ chart_type, stacked }: ChartBlock, series: Series, places?: number[]): object {
+function lineOption({ chart_type, stacked }: SizedChart, series: Series, places?: number[]): object {
   // Time runs from left to right, also where the rows have the newest first.
   const points = places
     ?.map((place, index) => ({ place, value: series.data[index] }))
@@ -111,7 +117,7 @@ function lineOption({ chart_type, stacked }: ChartBlock, series: Series, places?
   };
 }
 
-function seriesOptions(block: ChartBlock, palette: Palette, places?: number[]): object[] {
+function seriesOptions(block: SizedChart, palette: Palette, places?: number[]): object[] {
   const { chart_type: type, series, stacked } = block;
   const dots = { type, symbolSize: pointCount(block) > 500 ? 4 : 9, large: true, itemStyle: { opacity: 0.75 } };
   const shared = type === 'bar' ? barOption(block, palette) : type === 'scatter' ? dots : undefined;
@@ -137,7 +143,7 @@ function axis(name: string | undefined, axisLabel: object, palette: Palette): ob
   };
 }
 
-function valueAxis(block: ChartBlock, palette: Palette): object {
+function valueAxis(block: SizedChart, palette: Palette): object {
   const { chart_type: type, y_title, stacked } = block;
   const values = valuesOf(block);
   const format =
@@ -153,7 +159,7 @@ function valueAxis(block: ChartBlock, palette: Palette): object {
   };
 }
 
-function labelAxis(block: ChartBlock, palette: Palette, spacing: ReturnType<typeof spacingOf>): object {
+function labelAxis(block: SizedChart, palette: Palette, spacing: ReturnType<typeof spacingOf>): object {
   const { chart_type: type, labels, x_title } = block;
   if (type === 'scatter' || spacing?.axis === 'value')
     return { ...axis(x_title, { formatter: formatCoordinate }, palette), type: 'value', scale: true };
@@ -163,14 +169,19 @@ function labelAxis(block: ChartBlock, palette: Palette, spacing: ReturnType<type
   }
   const categories = { type: 'category', data: labels };
   if (liesDown(block)) {
-    const names = { interval: 0, hideOverlap: false, formatter: (name: string) => nameLines(block, name).join('\n') };
+    const names = {
+      interval: 0,
+      hideOverlap: false,
+      lineHeight: LINE_HEIGHT,
+      formatter: (name: string) => nameLines(block, name).join('\n'),
+    };
     return { ...axis(undefined, names, palette), ...categories, inverse: true };
   }
   const names = { interval: labelsFit(block) ? 0 : 'auto', formatter: (name: string) => shortened(name, 30) };
   return { ...axis(x_title, names, palette), ...categories };
 }
 
-function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
+function axesOption(block: SizedChart, palette: Palette): EChartsCoreOption {
   const spacing = spacingOf(block);
   const axes = [labelAxis(block, palette, spacing), valueAxis(block, palette)];
   const [xAxis, yAxis] = liesDown(block) ? axes.reverse() : axes;
@@ -179,7 +190,7 @@ function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
     yAxis,
     grid: {
       left: 12,
-      right: liesDown(block) ? 84 : 20,
+      right: liesDown(block) ? (isNarrow(block) ? 40 : 84) : 20,
       top: 22 + legendHeight(block),
       bottom: 10,
       outerBoundsMode: 'same',
@@ -200,7 +211,7 @@ function axesOption(block: ChartBlock, palette: Palette): EChartsCoreOption {
   };
 }
 
-export function chartOption(block: ChartBlock, isDark: boolean): EChartsCoreOption {
+export function chartOption(block: SizedChart, isDark: boolean): EChartsCoreOption {
   const palette = isDark ? DARK : LIGHT;
   return {
     animation: false,

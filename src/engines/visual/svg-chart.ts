@@ -12,9 +12,10 @@ setPlatformAPI({
   measureText: (text, font) => ({ width: pixelsWide(text, Number(/([\d.]+)px/.exec(font ?? '')?.[1] ?? LABEL_SIZE)) }),
 });
 
-export function chartSvg(block: ChartBlock): string {
+export function chartSvg(given: ChartBlock): string {
+  const block = { ...given, width: WIDTH - 2 * PADDING };
   const height = chartHeight(block);
-  const chart = init(null, null, { renderer: 'svg', ssr: true, width: WIDTH - 2 * PADDING, height });
+  const chart = init(null, null, { renderer: 'svg', ssr: true, width: block.width, height });
   const lacksNames = block.chart_type === 'bar' && hasNames(block) && !labelsFit(block) && !liesDown(block);
   const notes = [lacksNames ? `Only some of the ${plural(block.labels.length, 'name')} fit.` : '', block.note];
   try {

@@ -1,7 +1,7 @@
 import { DataZoomInsideComponent, TooltipComponent } from 'echarts/components';
 import { init, use } from 'echarts/core';
 import type { VNode } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { type ChartBlock, plural, pointCount } from '../blocks.js';
 import { chartHeight, liesDown } from '../chart-layout.js';
 import { chartOption, formatValue } from '../chart-option.js';
@@ -12,11 +12,18 @@ use([TooltipComponent, DataZoomInsideComponent]);
 
 const ZOOMABLE_FROM = 60;
 
-export function Chart({ block }: { block: ChartBlock }): VNode {
+export function Chart({ block: given }: { block: ChartBlock }): VNode {
   const element = useRef<HTMLDivElement>(null);
   const isDark = useIsDark();
+  const [width, setWidth] = useState(0);
+  const block = useMemo(() => ({ ...given, width }), [given, width]);
   useLayoutEffect(() => {
-    if (!element.current) return;
+    const sizes = new ResizeObserver(() => setWidth(element.current?.clientWidth ?? 0));
+    if (element.current) sizes.observe(element.current);
+    return () => sizes.disconnect();
+  }, []);
+  useLayoutEffect(() => {
+    if (!element.current || block.width === 0) return;
     const palette = isDark ? DARK : LIGHT;
     const hasAxis = block.chart_type !== 'pie' && block.chart_type !== 'scatter';
     const chart = init(element.current, null, { renderer: 'svg' });
@@ -40,12 +47,7 @@ export function Chart({ block }: { block: ChartBlock }): VNode {
           ? [{ type: 'inside', zoomOnMouseWheel: 'ctrl' }]
           : [],
     });
-    const sizes = new ResizeObserver(() => chart.resize());
-    sizes.observe(element.current);
-    return () => {
-      sizes.disconnect();
-      chart.dispose();
-    };
+    return () => chart.dispose();
   }, [block, isDark]);
   const description = `${block.chart_type} chart of ${plural(pointCount(block), 'value')}`;
   return (
@@ -54,7 +56,7 @@ export function Chart({ block }: { block: ChartBlock }): VNode {
       class="chart"
       role="img"
       aria-label={description}
-      style={{ height: `${chartHeight(block)}px` }}
+      style={{ height: `${width > 0 ? chartHeight(block) : 0}px` }}
     />
   );
 }
