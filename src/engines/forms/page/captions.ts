@@ -5,6 +5,7 @@ import { isVisible, squeeze, visibleText } from '../../browser/page/visibility.j
 
 const CONTROL = 'input:not([type=hidden]),select,textarea,button';
 const BOX = '[type=checkbox],[type=radio]';
+const NO_TITLE = 'label[for],a[href]';
 const MAX_WRAPPED_NODES = 10;
 const MAX_CAPTION_CHARS = 60;
 const MAX_GROUP_DEPTH = 4;
@@ -135,7 +136,8 @@ function leadOf(box: Element): string {
   if (box.matches('label,table,tbody,tr')) return '';
   const pieces: Piece[] = [];
   for (let child = box.firstChild; child && pieces.length < 2; child = child.nextSibling) {
-    if (child instanceof Element && child.matches('label[for],:has(label[for])')) break;
+    // Neither another field's label nor a menu is a title.
+    if (pieces.length === 0 && child instanceof Element && child.matches(`${NO_TITLE},:has(${NO_TITLE})`)) break;
     const piece = pieceOf(child);
     if (piece) pieces.push(piece);
   }

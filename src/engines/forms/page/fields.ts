@@ -163,7 +163,7 @@ function describeField(element: HTMLElement, { form, section, captions }: Place)
     htmlId: sent?.id || element.id,
     placeholder: element.getAttribute('placeholder') ?? element.dataset.placeholder ?? '',
     section,
-    group: group === section || withoutMarks(label).startsWith(group) ? '' : group,
+    group: [section, ...values].includes(group) || withoutMarks(label).startsWith(group) ? '' : group,
     continues: false,
     maxLength: maxLength > 0 ? maxLength : undefined,
     autocomplete: element.getAttribute('autocomplete') ?? '',
