@@ -1,5 +1,7 @@
 // Stochastic gradient descent with dropout, for the network that src/engines/reader/html/network.ts runs.
-const UNITS = 24;
+/** Several small networks depend less on their random start than one large one. */
+const MEMBERS = 3;
+const UNITS = 12;
 const STEPS = 250_000;
 const RATE = 0.004;
 const DROPOUT = 0.12;
@@ -73,12 +75,8 @@ function shrink(units, factor) {
   }
 }
 
-/** Fits `examples`, each `{row, label, weight}`. The standardising of the signals is folded into the weights. */
-export function fit(examples, signals) {
-  const random = randomNumbers();
-  const standards = standardsOf(examples);
-  const draw = drawer(examples, random);
-  const input = new Float64Array(signals.length);
+function fitOne(draw, standards, random) {
+  const input = new Float64Array(standards.length);
   const output = { bias: 0 };
   const units = Array.from({ length: UNITS }, (_, index) => ({
     weights: input.map(() => (random() - 0.5) * 0.2),
@@ -94,13 +92,23 @@ export function fit(examples, signals) {
     learn({ units, output }, input, label, rate);
     if (step % DECAY_EVERY === 0) shrink(units, 1 - DECAY_EVERY * rate * DECAY);
   }
+  return { units, output };
+}
+
+/** Fits `examples`, each `{row, label, weight}`. The mean of the members, and the standardising of the signals, are folded into one network. */
+export function fit(examples, signals) {
+  const random = randomNumbers();
+  const standards = standardsOf(examples);
+  const draw = drawer(examples, random);
+  const members = Array.from({ length: MEMBERS }, () => fitOne(draw, standards, random));
+  const units = members.flatMap((member) => member.units);
   const rounded = (value) => Number(value.toFixed(4));
   const shiftOf = (weights) => standards.reduce((sum, { mean, scale }, at) => sum + weights[at] * scale * mean, 0);
   return {
     signals,
     weights: standards.flatMap(({ scale }, at) => units.map(({ weights }) => rounded(weights[at] * scale))),
     biases: units.map(({ bias, weights }) => rounded(bias - shiftOf(weights))),
-    outputWeights: units.map(({ say }) => rounded(say)),
-    outputBias: rounded(output.bias),
+    outputWeights: units.map(({ say }) => rounded(say / MEMBERS)),
+    outputBias: rounded(members.reduce((sum, { output }) => sum + output.bias, 0) / MEMBERS),
   };
 }

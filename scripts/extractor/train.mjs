@@ -11,7 +11,7 @@ import { cutShort, labelBlocks } from './labels.mjs';
 
 const FOLDS = 4;
 /** The set of news articles is the smaller, and its labels are the more exact. */
-const NEWS_WEIGHT = 2;
+const NEWS_WEIGHT = 3;
 
 const { Judge, Signals, isCandidate, judgeBlocks, mainContent, outlineOf, plainText, squash } = await importSources(
   'engines/reader/html',

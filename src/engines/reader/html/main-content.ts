@@ -119,6 +119,9 @@ function fillsHole(outline: Outline, index: number, start: number, end: number):
   if (block.kind === 'table') return index - start <= NEAR && !isMostlyLink(block);
   if (block.kind === 'heading')
     return after !== undefined && index === end - 1 && end - start <= NEAR && !isMostlyLink(block);
+  // A quotation stays whole, with the name under it.
+  const quotation = closest(block.element, ({ tag }) => tag === 'blockquote');
+  if (quotation && (quotation.from <= start || end < quotation.to)) return true;
   const flow = outline.around(before, 2);
   if (block.indent && before.text.endsWith(':')) return runsIn(block, flow);
   const isEnclosed = end < flow.to || Boolean(block.indent);
@@ -173,9 +176,10 @@ function unlessThin(outline: Outline, main: HtmlBlock[]): MainContent {
 }
 
 /** An article's headline is its title and no part of its text, but it still opens the Markdown. */
-function addHeadline({ blocks, headline }: Outline, kept: boolean[]): void {
+function addHeadline({ blocks, headline, tree }: Outline, kept: boolean[]): void {
   const block = blocks[headline];
-  if (!block || kept[headline] || !kept.includes(true, headline)) return;
+  const isText = kept[headline] && tree.meta.get('og:type') !== 'article';
+  if (!block || isText || !kept.includes(true, headline + 1)) return;
   block.isTitle = true;
   kept[headline] = true;
 }
