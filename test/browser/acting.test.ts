@@ -77,6 +77,11 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
     expect((await type(page, 'Kind', 'CA: Other')).success).toBe(true);
   });
 
+  it('checks the field that the page draws in place of the one typed into', async () => {
+    const page = await open('<input aria-label=Code oninput="this.replaceWith(this.cloneNode())">');
+    expect((await type(page, 'Code', 'abc')).content).toMatch(/does not hold what was entered.*"a"/s);
+  });
+
   it('says where Tab took the focus', async () => {
     await open('<input aria-label=First>');
     expect((await kit.call('press', { key: 'Tab' })).content).toMatch(/Focus: e\d+ textbox "First"/);

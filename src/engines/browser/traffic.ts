@@ -4,7 +4,7 @@ import { messageOf } from '../../core/errors.js';
 import { isWrite } from '../net/http.js';
 import type { CdpSession } from './cdp.js';
 import type { Gate } from './gate.js';
-import { siteOf } from './site.js';
+import { SIGN_IN, siteOf } from './site.js';
 
 /** One request of a page. Each hop of a redirect is one. */
 export interface PageRequest {
@@ -42,7 +42,6 @@ const MAX_KEPT = 2000;
 /** A request that is repeated this often in one action is a poll. */
 const MAX_REPEATS = 3;
 
-export const SIGN_IN = /log[-_]?in|sign[-_]?in|oauth|\bsso\b/i;
 /** A write to such an address may well end at the sign-in page. */
 const ABOUT_ACCOUNT = /log[-_]?(?:in|out)|sign[-_]?(?:in|out|up)|register|password|session|auth|account/i;
 

@@ -233,7 +233,7 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
   const entries: Verified[] = ledger.entriesOf(form);
   const { bodies, stop } = followBodies([tab.main, form.frame]);
   const replies = followReplies([tab.main, form.frame]);
-  const { problemCount } = tab.traffic;
+  const { thrownCount } = tab.traffic;
   const oldPopups = new Set(tab.context.popups);
   const outcome = await act(tab, async () => {
     await (control ? click(control) : pressEnter(form));
@@ -260,7 +260,7 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
   ];
   // An earlier write may be a look-up, whose "no" the page has dealt with.
   const refusal = await replies.refusalFrom(requests.findLast(({ isWrite }) => isWrite)?.url ?? '');
-  const hasThrown = tab.traffic.problemCount > problemCount && tab.traffic.problems.at(-1)?.text.startsWith('Uncaught');
+  const hasThrown = tab.traffic.thrownCount > thrownCount;
   const verdict = judgeSubmit({ form, button, before, after, outcome, requests, freshText, refusal, hasThrown });
   const isAccepted = verdict.status === 'submitted' || verdict.status === 'advanced';
   if (isAccepted) ledger.close(form, verdict.status === 'submitted');

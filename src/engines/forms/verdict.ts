@@ -1,6 +1,8 @@
 // What became of a submit, judged from the requests it caused and from the page before and after.
+
 import type { Outcome } from '../browser/action.js';
 import { isRefusal } from '../browser/replies.js';
+import { SIGN_IN } from '../browser/site.js';
 import { hasFailed, type PageRequest } from '../browser/traffic.js';
 import { type Field, type Form, mainForms, nameOfField, type Reading } from './reading.js';
 import { COMPLAINS, CONFIRMS, GOES_BACK, GOES_ON } from './wording.js';
@@ -40,7 +42,6 @@ export interface Verdict {
 }
 
 const MAX_COMPLAINT_CHARS = 200;
-const SIGN_IN = /log[-_]?in|sign[-_]?in|\bauth\b|\bsso\b/i;
 const STEP = /\b(?:step|page|schritt|étape|paso)\s*(\d+)\s*(?:of|\/|von|sur|de)\s*\d+/i;
 
 /** Not a question, and not the user's own words shown back to them. A raw JSON answer complains only with a value. */

@@ -1,7 +1,7 @@
 // What a page is, where that is not what the model asked for.
 import { STATUS_CODES } from 'node:http';
+import { SIGN_IN } from '../../engines/browser/site.js';
 import type { Tab } from '../../engines/browser/tab.js';
-import { SIGN_IN } from '../../engines/browser/traffic.js';
 import type { View } from '../../engines/browser/view.js';
 import { CHALLENGE_WORDS } from '../../engines/reader/challenge.js';
 import { isField, textOf } from './lines.js';

@@ -1,9 +1,9 @@
 import type { BrowserPageApi } from '../page-types.js';
-import { choose, enterField, fieldOf, setValue } from './edit.js';
+import { choose, enterField, fieldOf, fieldValue, setValue } from './edit.js';
 import { hiddenMatches } from './hidden-matches.js';
 import { adopt, possibleHosts } from './hosts.js';
 import { visibleHtml } from './html.js';
-import { isChecked, liveValue } from './names.js';
+import { isChecked } from './names.js';
 import { aim, box, endGuard, guardClick, throughFrame } from './pointer.js';
 import { elementOf, expose, idOf } from './registry.js';
 import { scan } from './scan.js';
@@ -43,10 +43,7 @@ expose<BrowserPageApi>('browser', {
   guardClick,
   endGuard,
   enterField,
-  fieldValue(id) {
-    const field = fieldOf(id);
-    return field ? liveValue(field) : null;
-  },
+  fieldValue,
   setValue,
   choose,
   isChecked: (id) => isChecked(fieldOf(id) ?? document.documentElement),

@@ -1,5 +1,5 @@
 import type { Field, Obstacle } from '../page-types.js';
-import { isDisabled, isReadOnly, isSecretField, isUsableThoughHidden, liveValue, optionText } from './names.js';
+import { isDisabled, isReadOnly, isSecretField, isUsableThoughHidden, liveValue, nameOf, optionText } from './names.js';
 import { coveredBy, layerOf, pointOn } from './pointer.js';
 import { elementOf } from './registry.js';
 import { deepQuery, focusedElement, isWithin } from './tree.js';
@@ -25,6 +25,18 @@ function entryOf(field: HTMLElement): Field['entry'] | undefined {
   return /^(?:checkbox|radio|button|submit|reset|image)$/.test(field.type) ? undefined : 'keys';
 }
 
+const signatureOf = (field: Element): string => `${field.localName} ${field.getAttribute('name')} ${nameOf(field)}`;
+
+let lastEntered: { id: number; signature: string } | undefined;
+
+/** What a field holds, or the field that the page has drawn in its place. Null if there is neither. */
+export function fieldValue(id: number): string | null {
+  const isLike = (other: Element): boolean => lastEntered?.id === id && signatureOf(other) === lastEntered.signature;
+  const own = fieldOf(id);
+  const [field, rival] = own ? [own] : deepQuery(FIELDS).filter(isLike);
+  return field && !rival ? liveValue(field) : null;
+}
+
 export function enterField(id: number): Obstacle | Field {
   const field = fieldOf(id);
   if (!field) return { problem: 'gone' };
@@ -34,6 +46,7 @@ export function enterField(id: number): Obstacle | Field {
   if (isReadOnly(field)) return { problem: 'readonly' };
   const type = field.isContentEditable ? 'richtext' : (field as HTMLInputElement).type;
   const found = { entry, type, isSecret: isSecretField(field), value: liveValue(field) };
+  lastEntered = { id, signature: signatureOf(field) };
   if (entry === 'file') return found;
   if (!field.checkVisibility({ visibilityProperty: true }) && !isUsableThoughHidden(field))
     return { problem: 'hidden' };

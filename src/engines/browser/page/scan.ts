@@ -100,7 +100,8 @@ class Scanner {
   private addControl(element: Element, role: string, name: string): void {
     const item = this.lines.addControl(element, role, name);
     this.chars += name.length;
-    if (shared.concealed.has(element)) {
+    // A field that the page has emptied has nothing left to give away.
+    if (shared.concealed.has(element) && !(FIELD_ROLES.has(role) && liveValue(element) === '')) {
       item.state = 'from memory';
       if (!FIELD_ROLES.has(role)) item.text = '';
       return;
