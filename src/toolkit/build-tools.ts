@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { ConfigMistake, type KeyPath } from '../core/errors.js';
 import { isRecord } from '../core/json.js';
+import { merged } from '../core/merged.js';
 import type { JsonSchema, Tool } from '../core/tool.js';
 import { parseConfig } from '../engines/config-schema.js';
 import type { Runtime } from '../engines/runtime.js';
@@ -25,13 +26,14 @@ const COMMON_KEYS = Object.keys(commonKeys.shape);
 function mergeSchemas(own: JsonSchema | undefined, declared: JsonSchema | undefined): JsonSchema {
   // The declared arguments come first in the listing, and win.
   const properties = { ...declared?.properties, ...own?.properties, ...declared?.properties };
-  const merged: JsonSchema = { type: 'object', ...own, ...declared, properties };
+  const schema: JsonSchema = { type: 'object', ...own, ...declared, properties };
   if (Array.isArray(declared?.required) && own?.required)
-    merged.required = [...new Set([...declared.required, ...own.required])];
-  return merged;
+    schema.required = [...new Set([...declared.required, ...own.required])];
+  return schema;
 }
 
 function withPolicy(tool: Tool, { effect, approval, timeout_secs, structured, ui }: Declared): Tool {
+  if ((effect ?? approval ?? timeout_secs ?? structured ?? ui) === undefined) return tool;
   return {
     ...tool,
     ...(effect && { effect, effectOf: undefined }),
@@ -43,12 +45,11 @@ function withPolicy(tool: Tool, { effect, approval, timeout_secs, structured, ui
 }
 
 function named(body: ToolBody, declared: Declared, fallbackName: string | undefined): Tool {
-  return {
-    ...body,
+  return merged(body, {
     name: declared.name ?? body.name ?? fallbackName ?? '',
     description: declared.description?.trim() ?? body.description ?? '',
     inputSchema: mergeSchemas(body.inputSchema, declared.parameters),
-  };
+  });
 }
 
 /** Makes the tools of one declaration. Throws mistakes whose paths start at the declaration's config. */

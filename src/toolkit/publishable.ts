@@ -42,7 +42,8 @@ function withTypedItems(schema: JsonSchema, path: KeyPath, warn: Warn): JsonSche
   let result = schema;
   const typed = (member: unknown, ...keys: KeyPath): unknown =>
     isRecord(member) ? withTypedItems(member, [...path, ...keys], warn) : member;
-  for (const [keyword, value] of Object.entries(schema)) {
+  for (const keyword in schema) {
+    const value = schema[keyword];
     if (keyword === 'items' || keyword === 'additionalProperties') {
       const next = typed(value, keyword);
       if (next !== value) result = { ...result, [keyword]: next };
@@ -86,7 +87,7 @@ export function publishable(tool: Tool, warn: Warn): Tool {
   if (schema.type !== 'object')
     throw new ConfigMistake(['parameters', 'type'], 'The arguments must be an object.', 'Use `type: object`.');
   const stray = Object.entries(schema).find(
-    ([key, value]) => !/^\$|roperties$/.test(key) && isRecord(value) && 'type' in value,
+    ([key, value]) => isRecord(value) && 'type' in value && !/^\$|roperties$/.test(key),
   );
   if (stray)
     throw new ConfigMistake(['parameters', stray[0]], 'This looks like an argument.', 'Put it under `properties`.');
@@ -96,6 +97,7 @@ export function publishable(tool: Tool, warn: Warn): Tool {
   const isPlain = '$schema' in schema || !COMBINATORS.some((keyword) => keyword in schema);
   const root = isPlain ? written : withoutCombinators(written);
   const inputSchema = withTypedItems(root, ['parameters'], warn);
+  if (inputSchema === schema) return tool;
   if (inputSchema === written) return { ...tool, inputSchema };
   return { ...tool, inputSchema, enforcedSchema: tool.enforcedSchema ?? { ...written, properties: root.properties } };
 }
