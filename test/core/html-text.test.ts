@@ -1,5 +1,6 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stripHtml } from '../../src/engines/html-text.js';
+import { collapseSpaces, stripHtml } from '../../src/engines/html-text.js';
 
 test.each([
   ['$19<sup>99</sup>', '$19 99'],
@@ -9,4 +10,9 @@ test.each([
   ['<td>1</td><td>2<script>3</script></td>', '1 2'],
 ])('%s reads as %s', (html, text) => {
   expect(stripHtml(html)).toBe(text);
+});
+
+test('each run of white space becomes one space', () => {
+  const texts = fc.string({ unit: fc.constantFrom('a', ' ', '\n', '\t', '\u00a0') });
+  fc.assert(fc.property(texts, (text) => collapseSpaces(text) === text.trim().split(/\s+/).join(' ')));
 });
