@@ -114,22 +114,12 @@ export class Frame {
 
   /** The protocol's handle of an element. Undefined if it has gone. */
   async objectIdOf(id: number): Promise<string | undefined> {
-    return (
-      await this.invoke('browser', {
-        functionDeclaration: 'function(id){return this.element(id)}',
-        arguments: [{ value: id }],
-      })
-    ).objectId;
+    return (await this.withHandles('element', [{ value: id }])).objectId;
   }
 
   async idOfNode(backendNodeId: number): Promise<number> {
     const objectId = await this.resolve(backendNodeId);
-    return (
-      await this.invoke('browser', {
-        functionDeclaration: 'function(node){return this.identify(node)}',
-        arguments: [{ objectId }],
-      })
-    ).value;
+    return (await this.withHandles('identify', [{ objectId }])).value;
   }
 
   /** The frame that an `iframe` of this document shows. */
@@ -152,10 +142,8 @@ export class Frame {
   async discover(isBrief = false): Promise<void> {
     for (let nodes = (await Promise.all([this.closedRoots(isBrief), this.listeners()])).flat(); nodes.length > 0; ) {
       const found = await Promise.all(nodes.map((node) => this.resolve(node).catch(ignore)));
-      const { value: hasNewRoot } = await this.invoke('browser', {
-        functionDeclaration: 'function(...nodes){return this.adopt(...nodes)}',
-        arguments: found.flatMap((objectId) => (objectId ? [{ objectId }] : [])),
-      });
+      const handles = found.flatMap((objectId) => (objectId ? [{ objectId }] : []));
+      const { value: hasNewRoot } = await this.withHandles('adopt', handles);
       this.session.post('Runtime.releaseObjectGroup', { objectGroup: `nodes-${this.serial}` });
       for (const node of nodes) this.adopted.add(node);
       nodes = hasNewRoot ? await this.closedRoots(isBrief) : [];
@@ -167,10 +155,18 @@ export class Frame {
     this.tab.context.refs.forget(this.refs.values());
   }
 
+  /** Calls a function of the engine's own page script that takes or gives nodes, which JSON cannot carry. */
+  private withHandles(
+    name: keyof BrowserPageApi,
+    given: Protocol.Runtime.CallArgument[],
+    options: Partial<Protocol.Runtime.CallFunctionOnRequest> = {},
+  ): Promise<Protocol.Runtime.RemoteObject> {
+    const functionDeclaration = `function(...args){return this.${name}(...args)}`;
+    return this.invoke(OWN_BUNDLE.name, { ...options, functionDeclaration, arguments: given });
+  }
+
   private async closedRoots(isBrief: boolean): Promise<number[]> {
-    const { deepSerializedValue } = await this.invoke('browser', {
-      functionDeclaration: 'function(isBrief){return this.possibleHosts(isBrief)}',
-      arguments: [{ value: isBrief }],
+    const { deepSerializedValue } = await this.withHandles('possibleHosts', [{ value: isBrief }], {
       objectGroup: `nodes-${this.serial}`,
       serializationOptions: {
         serialization: 'deep',
@@ -188,7 +184,7 @@ export class Frame {
   /** Asked for the page's listeners through a handle of another world, Chromium corrupts its heap and the tab crashes soon after. */
   private async documentInPageWorld(): Promise<string | undefined> {
     if (this.documentId) return this.documentId;
-    const { objectId } = await this.invoke('browser', { functionDeclaration: 'function(){return this.document()}' });
+    const { objectId } = await this.withHandles('document', []);
     const { backendNodeId } = (await this.send('DOM.describeNode', { objectId })).node;
     this.documentId = (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
     return this.documentId;

@@ -4,23 +4,8 @@ import { outside } from '../../core/content.js';
 import { codeOf, messageOf, ToolError } from '../../core/errors.js';
 import { stringifyJson } from '../../core/json.js';
 import { CdpError } from './cdp.js';
-import { resultOf } from './frame.js';
+import { assetSource, resultOf } from './frame.js';
 import type { Tab } from './tab.js';
-
-const MAX_RESULT_CHARS = 8_000_000;
-
-/** Runs in the page. It awaits a promise, calls a function, and makes JSON of what JSON has no form for. */
-const TO_JSON = `async function (input) {
-  const value = await (typeof this === 'function' ? this(input && JSON.parse(input)) : this);
-  const json = JSON.stringify(value, (key, item) =>
-    typeof item === 'bigint' ? String(item)
-    : item instanceof Node ? item.textContent
-    : item instanceof Map ? Object.fromEntries(item)
-    : item instanceof Set || item instanceof NodeList || item instanceof HTMLCollection ? [...item]
-    : item);
-  if (json?.length > ${MAX_RESULT_CHARS}) throw new Error('Its result is over ${MAX_RESULT_CHARS} characters.');
-  return json;
-}`;
 
 /** Only compiles: nothing runs here. */
 function isValid(body: string): boolean {
@@ -52,7 +37,8 @@ async function run(tab: Tab, script: string, input: string | undefined, timeoutM
     reply = await evaluate(`await (async () => {\n${script}\n})()`);
   const { objectId, value, unserializableValue } = resultOf(reply);
   if (!objectId) return unserializableValue?.replace(/(?<=\d)n$/, '') ?? value;
-  const call = { objectId, functionDeclaration: TO_JSON, arguments: [{ value: input }], awaitPromise: true };
+  const functionDeclaration = `function(input){const exported={};${assetSource('script-result')};return exported.toJson(this,input)}`;
+  const call = { objectId, functionDeclaration, arguments: [{ value: input }], awaitPromise: true };
   const json = resultOf(await tab.guard(() => session.send('Runtime.callFunctionOn', call), timeoutMs)).value;
   session.post('Runtime.releaseObjectGroup', { objectGroup: 'script' });
   return json === undefined ? undefined : JSON.parse(json);
