@@ -2,7 +2,7 @@
 import { type AtomFeed, type JsonFeed, ParseError, parseFeed, type RdfFeed, type RssFeed } from 'feedsmith';
 import { outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
-import { stripHtml } from '../html-text.js';
+import { collapseSpaces, stripHtml } from '../html-text.js';
 import type { HttpResponse } from '../net/http.js';
 import { excerptOf, refuseGarbled, textOf } from '../net/response.js';
 import { readDate } from '../values/dates.js';
@@ -52,7 +52,7 @@ function resolved(link: string | undefined, base: string): string | undefined {
   return link && !URL.canParse(link) && URL.canParse(link, base) ? new URL(link, base).href : link;
 }
 
-const oneLine = (text: string | undefined): string | undefined => text?.replace(/\s+/g, ' ').trim();
+const oneLine = (text: string | undefined): string | undefined => text && collapseSpaces(text);
 
 const fromHtml = (html: string | undefined): string | undefined => html && stripHtml(html);
 

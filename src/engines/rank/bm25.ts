@@ -9,6 +9,8 @@ export interface Bm25Options {
   k1?: number;
   /** How much a long document is held back. */
   b?: number;
+  /** The only terms that will be asked for, where the index serves one query. */
+  only?: ReadonlySet<string>;
 }
 
 /** The places of the highest positive scores, best first, and in list order where they tie. */
@@ -34,13 +36,14 @@ export class Bm25 {
   private readonly damping: Float64Array;
   private readonly k1: number;
 
-  constructor(documents: readonly (readonly string[])[], { k1 = 1.2, b = 0.75 }: Bm25Options = {}) {
+  constructor(documents: readonly (readonly string[])[], { k1 = 1.2, b = 0.75, only }: Bm25Options = {}) {
     this.size = documents.length;
     this.k1 = k1;
     const meanLength = documents.reduce((sum, terms) => sum + terms.length, 0) / documents.length || 1;
     this.damping = Float64Array.from(documents, (terms) => k1 * (1 - b + (b * terms.length) / meanLength));
     for (const [index, terms] of documents.entries()) {
       for (const term of terms) {
+        if (only && !only.has(term)) continue;
         const posting = this.postings.get(term);
         if (!posting) this.postings.set(term, [index, 1]);
         else if (posting[posting.length - 2] === index) (posting[posting.length - 1] as number)++;

@@ -49,6 +49,7 @@ export class Document {
   /** What a reader should know about how it was read. */
   readonly notes: string[];
   private readonly findLinks: Parts['findLinks'];
+  private plain: string | undefined;
 
   constructor(parts: Parts) {
     this.format = parts.format;
@@ -65,7 +66,8 @@ export class Document {
 
   /** The main content as plain text. */
   get text(): string {
-    return plainText(this.main.filter(({ isTitle }) => !isTitle));
+    this.plain ??= plainText(this.main.filter(({ isTitle }) => !isTitle));
+    return this.plain;
   }
 
   /** The main content as Markdown, without the targets of links. */

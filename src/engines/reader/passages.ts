@@ -50,13 +50,14 @@ export function bestPassages(
   const keepStopWords = termsOf(query).length === 0;
   const termsIn = (text: string): string[] => termsOf(text, { keepStopWords });
   const wanted = termsIn(query);
+  const only = new Set(wanted);
   const units = unitsOf(document, Math.min(MAX_SENTENCE_CHARS, Math.floor((maxChars - MAX_PATH_CHARS) * 0.9)));
   const pieceTerms = units.map(({ pieces }) => pieces.map(termsIn));
   const unitTerms = units.map(({ path, opening }, index) =>
-    [termsIn(`${path} ${opening}`), ...(pieceTerms[index] ?? [])].flat(),
+    termsIn(`${path} ${opening}`).concat(...(pieceTerms[index] ?? [])),
   );
-  const unitScores = new Bm25(unitTerms).scores(wanted);
-  const pieceScores = new Bm25(pieceTerms.flat(), { b: 0.3 }).scores(wanted);
+  const unitScores = new Bm25(unitTerms, { only }).scores(wanted);
+  const pieceScores = new Bm25(pieceTerms.flat(), { b: 0.3, only }).scores(wanted);
 
   let next = 0;
   const scoresOfPieces = units.map(({ pieces }) => {

@@ -23,13 +23,15 @@ export interface PdfOptions {
   signal?: AbortSignal;
 }
 
+const damaged = (error: unknown): ToolError =>
+  new ToolError('bad_pdf', `The PDF is damaged: ${messageOf(error)}`, 'Look for another copy.');
+
 async function open(bytes: Uint8Array, password: string | undefined): Promise<Pdf> {
   try {
     // The parser empties the array that it is given, so it gets a copy.
     return await getDocumentProxy(new Uint8Array(bytes), { password, verbosity: 0 });
   } catch (error) {
-    if ((error as Error).name !== 'PasswordException')
-      throw new ToolError('bad_pdf', `The PDF is damaged: ${messageOf(error)}`, 'Look for another copy.');
+    if ((error as Error).name !== 'PasswordException') throw damaged(error);
     const message = `The PDF is encrypted, and ${password ? 'the password is wrong' : 'needs a password'}.`;
     throw new ToolError('encrypted_pdf', message, 'Look for an open copy, or give a pdf_tool its `pdf.password`.');
   }
@@ -88,7 +90,7 @@ export async function readPdf(bytes: Uint8Array, url: URL, { password, signal }:
     for (let number = 1; number <= pdf.numPages; number++) {
       // The parser never waits for I/O, so timers and other calls get their turn here.
       await setImmediate(undefined, { signal });
-      pages.push(await linesOf(pdf, number));
+      pages.push(await linesOf(pdf, number).catch((error) => Promise.reject(damaged(error))));
     }
     const body = bodySize(pages.flat());
     const blocks = pages.flatMap((lines, index) => paragraphsOf(lines, index + 1, body));

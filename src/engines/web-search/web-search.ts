@@ -2,6 +2,7 @@ import { clip } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { toText } from '../../core/json.js';
 import type { ToolContext } from '../../core/tool.js';
+import { collapseSpaces } from '../html-text.js';
 import { net } from '../net/net.js';
 import type { Runtime } from '../runtime.js';
 import { type Account, accountOf } from './account.js';
@@ -43,7 +44,7 @@ async function ask(runtime: Runtime, query: Query, account: Account, context: To
   return searchApi(runtime.use(net), api, query, account, context);
 }
 
-const oneLine = (value: unknown, max: number): string => clip(toText(value).replace(/\s+/g, ' ').trim(), max);
+const oneLine = (value: unknown, max: number): string => clip(collapseSpaces(toText(value)), max);
 
 /** Searches the web with the provider of `settings`. A failure of any kind throws, so no hits means that there are none. */
 export async function searchWeb(
