@@ -27,7 +27,7 @@ type AnthropicBlock =
   | { type: 'text'; text: string }
   | { type: 'image'; source: { type: 'base64'; media_type: AnthropicImageType; data: string } };
 
-/** A model that is held to a tool's schema cannot add `_continue`, so its repeat of a cut call must read on. */
+/** A model that is held to a tool's schema cannot add `_continue`, so its repeat of a cut write must not run it again. */
 const callAsModel = (kit: Toolkit, name: string, args: unknown, options: CallOptions): Promise<ToolResult> =>
   kit.call(name, args, { mayDropArguments: true, ...options });
 

@@ -19,7 +19,7 @@ export interface Caller {
   onRequest?: RequestListener;
   /** Work that would take longer returns what it has and a handle. */
   answerWithinMs?: number;
-  /** Set where a model calls through a client that may drop `_continue`. A plain repeat of a cut call then reads on. */
+  /** Set where a model calls through a client that may drop `_continue`. A plain repeat of a cut write then reads on. */
   mayDropArguments?: boolean;
   /** Tools for which this is false do not exist for the caller. */
   permits?(tool: Tool): boolean;

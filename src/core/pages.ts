@@ -8,7 +8,7 @@ import type { Store } from './store.js';
 import type { Arguments } from './tool.js';
 
 const KEPT_MS = 60 * 60_000;
-/** A model reads on at once. The same read much later is a new question. */
+/** A model reads on at once. The same call much later is meant. */
 const READ_ON_WITHIN_MS = 2 * 60_000;
 const MAX_BOOKMARKS = 200;
 
@@ -17,19 +17,16 @@ interface Page {
   charsAfter: number;
 }
 
-/** A call whose repeat may be an attempt to read on, from which the client has dropped `_continue`. */
+/** A write whose repeat may be an attempt to read on, from which the client has dropped `_continue`. */
 export interface RepeatableCall {
   tool: string;
   args: Arguments;
-  isWrite: boolean;
 }
 
 /** How far a cut result has been read. */
 interface Bookmark {
   nextHandle: string;
   expiresAt: number;
-  /** Of a read's whole text. A write has none, since it is not run again to compare. */
-  textDigest?: string;
 }
 
 const bookmarks: SessionSlot<Map<string, Bookmark>> = { create: () => new Map() };
@@ -39,8 +36,6 @@ const NOT_REPEATED = {
   message: "Not run again: this is the next page of the same call's earlier result.",
   hint: `For a new run, add "${CONTINUE}": "${ANEW}", or repeat the call after the last page.`,
 };
-
-const UNCHANGED = `[The result is unchanged, so this is its next page. For the first, add "${CONTINUE}": "${ANEW}".]`;
 
 function following(handle: string): string {
   const [start, number] = handle.split('.');
@@ -67,10 +62,10 @@ function bookmarkOf(session: Session, key: string): Bookmark | undefined {
   return bookmark && bookmark.expiresAt > Date.now() ? bookmark : undefined;
 }
 
-function placeBookmark(session: Session, key: string, nextHandle: string, textDigest: string | undefined): void {
+function placeBookmark(session: Session, key: string, nextHandle: string): void {
   const placed = session.use(bookmarks);
   placed.delete(key);
-  placed.set(key, { nextHandle, textDigest, expiresAt: Date.now() + (textDigest ? READ_ON_WITHIN_MS : KEPT_MS) });
+  placed.set(key, { nextHandle, expiresAt: Date.now() + READ_ON_WITHIN_MS });
   if (placed.size > MAX_BOOKMARKS) placed.delete(placed.keys().next().value as string);
 }
 
@@ -78,16 +73,11 @@ function placeBookmark(session: Session, key: string, nextHandle: string, textDi
 export class Pages {
   constructor(private readonly store: Store) {}
 
-  /** Returns the first page of long text and stores the others. A read that is repeated and gives the same text gets its next page. */
-  async cut(segments: Segment[], maxChars: number, session: Session, call?: RepeatableCall): Promise<string> {
-    const key = call && digest(call.tool, call.args);
-    const textDigest = call?.isWrite === false ? digest(segments) : undefined;
+  /** Returns the first page of long text and stores the others. */
+  async cut(segments: Segment[], maxChars: number, session: Session, write?: RepeatableCall): Promise<string> {
     const handle = newHandle();
     const [first, ...others] = paginate(segments, Math.max(maxChars - NOTE_CHARS, maxChars >> 1)) as [Page, ...Page[]];
     try {
-      const bookmark = key ? bookmarkOf(session, key) : undefined;
-      if (key && textDigest && bookmark?.textDigest === textDigest)
-        return `${UNCHANGED}\n${await this.turn(session, key, bookmark)}`;
       await this.store.transaction(handle, async (collections) => {
         const pages = collections.collection<Page>(session, 'pages');
         for (const [index, page] of others.entries())
@@ -100,7 +90,7 @@ export class Pages {
         `[${first.charsAfter} more characters could not be kept. Ask for less at once.]`,
       ]);
     }
-    if (key) placeBookmark(session, key, `${handle}.1`, textDigest);
+    if (write) placeBookmark(session, digest(write.tool, write.args), `${handle}.1`);
     return renderPage(first, `${handle}.1`);
   }
 
@@ -113,7 +103,7 @@ export class Pages {
     if (session.use(bookmarks).size === 0) return undefined;
     const key = digest(tool, args);
     const bookmark = bookmarkOf(session, key);
-    if (!bookmark || bookmark.textDigest) return undefined;
+    if (!bookmark) return undefined;
     return this.turn(session, key, bookmark).then((page) => ({
       success: false,
       content: `[${NOT_REPEATED.message} ${NOT_REPEATED.hint}]\n${page}`,
@@ -125,8 +115,7 @@ export class Pages {
     const page = await this.pageAt(bookmark.nextHandle, session);
     const nextHandle = following(bookmark.nextHandle);
     if (page.charsAfter === 0) session.use(bookmarks).delete(key);
-    else if (bookmark.textDigest) placeBookmark(session, key, nextHandle, bookmark.textDigest);
-    else bookmark.nextHandle = nextHandle;
+    else placeBookmark(session, key, nextHandle);
     return renderPage(page, nextHandle);
   }
 

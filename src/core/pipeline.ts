@@ -218,7 +218,7 @@ export class Pipeline {
 }
 
 const repeatable = ({ caller, tool, args, mayHaveWritten }: Call): RepeatableCall | undefined =>
-  caller.mayDropArguments ? { tool: tool.name, args, isWrite: mayHaveWritten } : undefined;
+  caller.mayDropArguments && mayHaveWritten ? { tool: tool.name, args } : undefined;
 
 const privateNames = new WeakMap<Tool, string[]>();
 

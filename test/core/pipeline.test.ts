@@ -187,12 +187,10 @@ describe('results', () => {
       expect((await call()).data).toBe(4);
     });
 
-    test('of a read gets the next page only while the result is unchanged', async () => {
-      const { state, call } = await long('read');
+    test('of a read gives the same page again', async () => {
+      const { call } = await long('read');
       await call();
-      expect((await call()).content).toMatch(/unchanged.*\nb{200}\n/);
-      state.text = state.text.toUpperCase();
-      expect((await call()).content).toMatch(/^A{200}\n/);
+      expect(await call()).toMatchObject({ content: expect.stringMatching(/^a{200}\n/), data: 2 });
     });
   });
 
