@@ -81,7 +81,7 @@ describe('cite', () => {
   it('keeps with a quote the rest of its sentence and the line above it', async () => {
     const clause = 'as the old keepers of the northern coast, and their children, liked to say, '.repeat(6);
     const { cite, call } = await afterReading(
-      page(`<h2>Folklore</h2><p>Gulls nest here. It is a myth, ${clause}that the lamp burned rum. It burned oil.</p>
+      page(`<h2>Folklore</h2><p>Gulls nest here.[1] It is a myth, ${clause}that the lamp burned rum. It burned oil.</p>
         <p>Does the tower lean to the west?</p>
         <p>These are false:</p><ul><li>The keeper was a pirate.</li><li>The cellar holds gold.</li></ul>
         <table><tr><th>Claim<th>Verdict<tr><td>The stairs are haunted<td>Untrue<tr><td>It is white<td>True</table>`),
@@ -165,7 +165,7 @@ describe('cite', () => {
       ['call', 'cite', url, 'quote=four million tonnes of cargo', ...flags],
       options,
     );
-    expect(stdout).toMatch(/^VERIFIED[\s\S]*\(page 2\)/);
+    expect(stdout).toMatch(/^VERIFIED[\s\S]*\(page 2\)\n.*#page=2:~:text=/);
     expect(status).toBe(0);
   });
 });

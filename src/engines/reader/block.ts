@@ -31,6 +31,3 @@ export interface Block {
 }
 
 export const plainText = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join('\n\n');
-
-/** A lone space is not matched: replacing each with itself is most of the cost on a long text. */
-export const collapseSpace = (text: string): string => text.replace(/[^\S ]\s*| \s+/g, ' ').trim();

@@ -1,5 +1,6 @@
 import { clip } from '../../core/content.js';
-import { type Block, collapseSpace, plainText } from './block.js';
+import { collapseSpaces } from '../html-text.js';
+import { type Block, plainText } from './block.js';
 import { type Finding, quoteFinder, type Refusal, type Span } from './quotes.js';
 import { sentenceAround } from './sentences.js';
 import { textFragmentLink } from './text-fragment.js';
@@ -50,8 +51,9 @@ export class CitablePage {
     const span = { start: finding.spans[0]?.start ?? 0, end: finding.spans.at(-1)?.end ?? 0 };
     if (/[.。]\s*["”»]?$/.test(wanted) && /[.。]/.test(text[span.end] ?? '')) span.end++;
     const index = this.starts.findLastIndex((start) => start <= span.start);
-    const quote = collapseSpace(text.slice(span.start, span.end));
+    const quote = collapseSpaces(text.slice(span.start, span.end));
     const sentence = this.surroundings(span, index);
+    const page = this.blocks[index]?.page;
     const isStruck = finding.spans.some((piece) =>
       this.struck.some(({ start, end }) => start < piece.end && end > piece.start),
     );
@@ -59,8 +61,8 @@ export class CitablePage {
       return { fault: 'the page strikes out some of these words, which a quote must mark ~~so~~', closest: sentence };
     return {
       quote: isStruck ? this.withStrikes(span) : quote,
-      link: textFragmentLink(url, text, span),
-      page: this.blocks[index]?.page,
+      link: textFragmentLink(page ? `${url}#page=${page}` : url, text, span),
+      page,
       sentence: withoutEnds(sentence) === withoutEnds(quote) ? undefined : sentence,
       under: this.labelAbove(index),
     };
@@ -70,7 +72,7 @@ export class CitablePage {
     const edges = this.struck
       .filter((mark) => mark.start < end && mark.end > start)
       .flatMap((mark) => [Math.max(mark.start, start), Math.min(mark.end, end)]);
-    return collapseSpace([start, ...edges].map((from, at) => this.text.slice(from, edges[at] ?? end)).join('~~'));
+    return collapseSpaces([start, ...edges].map((from, at) => this.text.slice(from, edges[at] ?? end)).join('~~'));
   }
 
   private surroundings(span: Span, index: number): string {
@@ -79,16 +81,17 @@ export class CitablePage {
     if (kind !== 'table') return sentenceAround(text, span, kind === 'code' ? CODE_REACH_CHARS : undefined);
     const end = text.indexOf('\n', span.end);
     const rows = text.slice(text.lastIndexOf('\n', span.start) + 1, end < 0 ? undefined : end);
-    return clip(collapseSpace(rows), span.end - span.start + 5 * MAX_LABEL_CHARS);
+    return clip(collapseSpaces(rows), span.end - span.start + 5 * MAX_LABEL_CHARS);
   }
 
   private labelAbove(index: number): string | undefined {
     const own = this.blocks[index];
     if (!own || own.level) return undefined;
-    const above = this.blocks.slice(0, index);
+    // A PDF's headings are only guessed from their size, so one on an earlier page may be the wrong one.
+    const above = this.blocks.slice(0, index).filter(({ page }) => page === own.page);
     const lead = above.findLast(({ indent = '' }) => !own.indent || indent.length < own.indent.length);
     const label = lead && /[:：]$/.test(lead.text) ? lead : above.findLast(({ level }) => level);
-    const text = collapseSpace(label?.text ?? '');
+    const text = collapseSpaces(label?.text ?? '');
     return text.length > MAX_LABEL_CHARS ? `…${text.slice(-MAX_LABEL_CHARS)}` : text || undefined;
   }
 }

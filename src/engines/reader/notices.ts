@@ -1,6 +1,7 @@
 // What a page says about itself that a reader must know first.
 
-import { collapseSpace, plainText } from './block.js';
+import { collapseSpaces } from '../html-text.js';
+import { plainText } from './block.js';
 import { CHALLENGE_WORDS } from './challenge.js';
 import type { Document } from './document.js';
 import { childElements, type Element, findAll } from './html/tree.js';
@@ -86,7 +87,7 @@ export function isPaywalled({ outline, text, blocks }: Document): boolean {
 }
 
 export function addressesAi({ blocks, outline }: Document): boolean {
-  return AIMED_AT_AI.test(collapseSpace(`${plainText(blocks)}\n${outline?.tree.hiddenText ?? ''}`));
+  return AIMED_AT_AI.test(collapseSpaces(`${plainText(blocks)}\n${outline?.tree.hiddenText ?? ''}`));
 }
 
 /** A shell that says only that it is loading, or wants scripts. */

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { getDocumentProxy } from 'unpdf';
 import { messageOf, ToolError } from '../../core/errors.js';
-import { type Block, collapseSpace } from './block.js';
+import { collapseSpaces } from '../html-text.js';
+import type { Block } from './block.js';
 import { Document } from './document.js';
 
 const MAX_PAGES = 5000;
@@ -105,7 +106,7 @@ export async function readPdf(bytes: Uint8Array, url: URL, { password, signal }:
     const blank = pages.filter((lines) => lines.length === 0).length;
     const notes = blank > 0 ? [`${blank} of its ${pages.length} pages have no text: they are scanned or blank.`] : [];
     const { Title } = (await pdf.getMetadata()).info as { Title?: unknown };
-    const title = typeof Title === 'string' ? collapseSpace(Title) : '';
+    const title = typeof Title === 'string' ? collapseSpaces(Title) : '';
     return new Document({ format: 'pdf', title, base: url, blocks, pages: pages.length, notes });
   } finally {
     await pdf.loadingTask.destroy();

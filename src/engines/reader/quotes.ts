@@ -1,6 +1,6 @@
 // Finds a quote in a text. Typography may differ; words, numbers and sense may not.
 
-import { collapseSpace } from './block.js';
+import { collapseSpaces } from '../html-text.js';
 import { anyOf } from './patterns.js';
 import { sentenceAround, sentencesOf } from './sentences.js';
 
@@ -133,7 +133,7 @@ const trigramsOf = (text: string): Set<string> => new Set(Array.from(text.slice(
 function closestTo(quote: string, page: string): string | undefined {
   const wanted = trigramsOf(quote.toLowerCase());
   let [closest, most]: [string | undefined, number] = [undefined, LEAST_LIKENESS];
-  for (const sentence of page.split('\n\n').flatMap((block) => sentencesOf(collapseSpace(block), 400))) {
+  for (const sentence of page.split('\n\n').flatMap((block) => sentencesOf(collapseSpaces(block), 400))) {
     const offered = trigramsOf(sentence.toLowerCase());
     const shared = [...offered].filter((trigram) => wanted.has(trigram)).length;
     const likeness = (2 * shared) / (wanted.size + Math.min(offered.size, 2 * wanted.size));

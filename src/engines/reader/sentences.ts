@@ -1,10 +1,10 @@
 import { head } from '../../core/content.js';
-import { collapseSpace } from './block.js';
+import { collapseSpaces } from '../html-text.js';
 import { anyOf } from './patterns.js';
 
-/** A stop before a capital, unless it ends an initial or a short title, or a CJK stop. */
+/** A stop and its footnotes before a capital, unless it ends an initial or a short title, or a CJK stop. */
 const BOUNDARY =
-  /(?<=[.!?]["'”’»)\]]? )(?<!(?:^|[\s.(])(?:\p{L}|Mrs?|Ms|Dr|St|No|vs|Jr|Prof|Fig)\. )(?=["'“‘«(]?[\p{Lu}\d])|(?<=[。！？；][”」）]?)(?![”」）])/u;
+  /(?<=[.!?]["'”’»)\]]?(?:\[\d{1,3}\]){0,5} )(?<!(?:^|[\s.(])(?:\p{L}|Mrs?|Ms|Dr|St|No|vs|Jr|Prof|Fig)\. )(?=["'“‘«(]?[\p{Lu}\d])|(?<=[。！？；][”」）]?)(?![”」）])/u;
 const SENTENCE_OR_BLOCK_END = anyOf('gu', BOUNDARY, /\n\n/);
 
 /** Splits after a comma or a space, so that no part is longer than `max`. */
@@ -24,7 +24,16 @@ function shorten(sentence: string, max: number): string[] {
 
 /** The sentences of a text, none longer than `max`. Joined, they are the text again. */
 export function sentencesOf(text: string, max: number): string[] {
-  return text.split(BOUNDARY).flatMap((sentence) => shorten(sentence, max));
+  // A sentence may end at the end of a line, as in a PDF.
+  const lengths = text
+    .replaceAll('\n', ' ')
+    .split(BOUNDARY)
+    .map(({ length }) => length);
+  let end = 0;
+  return lengths.flatMap((length) => {
+    end += length;
+    return shorten(text.slice(end - length, end), max);
+  });
 }
 
 export function linesOf(text: string, max: number): string[] {
@@ -38,5 +47,5 @@ export function sentenceAround(page: string, { start, end }: { start: number; en
   const edges = Array.from(near.matchAll(SENTENCE_OR_BLOCK_END), ({ index }) => from + index);
   const [first, last] = [edges.findLast((edge) => edge <= start), edges.find((edge) => edge >= end)];
   const [opening, closing] = [first === undefined && from > 0, last === undefined && to < page.length];
-  return `${opening ? '…' : ''}${collapseSpace(page.slice(first ?? from, last ?? to))}${closing ? '…' : ''}`.toWellFormed();
+  return `${opening ? '…' : ''}${collapseSpaces(page.slice(first ?? from, last ?? to))}${closing ? '…' : ''}`.toWellFormed();
 }

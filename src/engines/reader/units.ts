@@ -28,8 +28,7 @@ function piecesOf(block: Block, max: number): Pick<Unit, 'pieces' | 'opening' | 
       return { opening, closing: '', pieces: linesOf(`${rows.map(markdownRow).join('\n')}\n`, max) };
   }
   if (block.kind === 'code') return { opening: '```\n', closing: '\n```', pieces: linesOf(block.text, max) };
-  const text = block.page ? block.text.replaceAll('\n', ' ') : block.text;
-  const whole = `${block.prefix ?? ''}${text}\n`;
+  const whole = `${block.prefix ?? ''}${block.text}\n`;
   return { opening: '', closing: '', pieces: header ? linesOf(whole, max) : sentencesOf(whole, max) };
 }
 

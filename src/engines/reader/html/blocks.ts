@@ -1,5 +1,7 @@
 // Flattens a tree into blocks of text, each of which remembers where it came from.
-import { type Block, collapseSpace, type Mark } from '../block.js';
+
+import { collapseSpaces } from '../../html-text.js';
+import type { Block, Mark } from '../block.js';
 import { readTable, textWithin } from './tables.js';
 import { BLOCK_TAGS } from './tags.js';
 import { childElements, commonAncestor, type Element, findAll } from './tree.js';
@@ -127,7 +129,7 @@ class BlockWriter {
     const trimmed = raw.trim();
     if (raw && raw[0] !== trimmed[0]) this.gap ||= ' ';
     if (!trimmed) return;
-    const words = ODD_SPACE.test(trimmed) ? collapseSpace(trimmed) : trimmed;
+    const words = ODD_SPACE.test(trimmed) ? collapseSpaces(trimmed) : trimmed;
     if (this.followsElement && !this.gap && GLUED_WORDS.test(`${this.text.at(-1) ?? ''}${words[0]}`)) this.gap = ' ';
     if (this.text) this.text += this.gap;
     const start = this.text.length;

@@ -1,4 +1,4 @@
-import { collapseSpace } from '../block.js';
+import { collapseSpaces } from '../../html-text.js';
 import { Document, type Link } from '../document.js';
 import { webAddress } from '../markdown.js';
 import { toBlocks } from './blocks.js';
@@ -25,7 +25,7 @@ export function outlineOf(html: string, linkedStyles: readonly string[] = []): O
 function anchorText(anchor: Element): string {
   const { title, 'aria-label': label } = anchor.attributes;
   const image = findAll(anchor, ({ tag }) => tag === 'img')[0];
-  return collapseSpace(textWithin(anchor)) || collapseSpace(label ?? title ?? image?.attributes.alt ?? '');
+  return collapseSpaces(textWithin(anchor)) || collapseSpaces(label ?? title ?? image?.attributes.alt ?? '');
 }
 
 export const isAnchor = ({ tag, attributes }: Element): boolean => tag === 'a' && attributes.href !== undefined;
@@ -37,7 +37,7 @@ function linksOf({ root }: Tree, base: URL): Link[] {
     if (!url) return [];
     const holder = closest(anchor.parent, ({ tag }) => BLOCK_TAGS.has(tag) && tag !== 'td') ?? root;
     if (!contexts.has(holder))
-      contexts.set(holder, holder.to - holder.from > 1 ? '' : collapseSpace(textWithin(holder)));
+      contexts.set(holder, holder.to - holder.from > 1 ? '' : collapseSpaces(textWithin(holder)));
     return {
       url,
       text: anchorText(anchor),
@@ -54,7 +54,7 @@ export function readHtml(html: string, url: URL): Document {
   const sheets = tree.sheets.flatMap((href) => webAddress(href, base) ?? []);
   return new Document({
     format: 'html',
-    title: collapseSpace(tree.title) || (blocks[outline.headline]?.text ?? ''),
+    title: collapseSpaces(tree.title) || (blocks[outline.headline]?.text ?? ''),
     base,
     blocks,
     ...mainContent(outline),

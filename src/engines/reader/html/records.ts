@@ -1,5 +1,5 @@
 // A page's tables and its rows of repeated cards, as rows under named columns.
-import { collapseSpace } from '../block.js';
+import { collapseSpaces } from '../../html-text.js';
 import type { Document } from '../document.js';
 import { webAddress } from '../markdown.js';
 import { bitsOf } from './names.js';
@@ -66,7 +66,7 @@ function fieldsOf(card: Element, base: URL): Map<string, string> {
     } else add(name, textWithin(element));
   };
   const add = (name: string, text: string): void => {
-    if (text.trim()) fields.set(name, collapseSpace(`${fields.get(name) ?? ''} ${text}`));
+    if (text.trim()) fields.set(name, collapseSpaces(`${fields.get(name) ?? ''} ${text}`));
   };
   visit(card, 'text');
   const anchors = isAnchor(card) ? [card] : findAll(card, isAnchor);

@@ -1,4 +1,4 @@
-import { collapseSpace } from '../block.js';
+import { collapseSpaces } from '../../html-text.js';
 import { BLOCK_TAGS } from './tags.js';
 import { childElements, type Element, findAll } from './tree.js';
 
@@ -90,7 +90,7 @@ export function readTable(table: Element): Table | undefined {
   if (findAll(table, ({ tag }) => tag === 'table' || tag === 'pre' || tag === 'h1').length > 0) return undefined;
   const rows = findAll(table, ({ tag }) => tag === 'tr')
     .map((row) => childElements(row).filter(isCell))
-    .map((cells) => cells.map((element) => ({ element, text: collapseSpace(textWithin(element)) })))
+    .map((cells) => cells.map((element) => ({ element, text: collapseSpaces(textWithin(element)) })))
     .filter((cells) => cells.length > 0);
   const headerRows = Math.max(
     0,
