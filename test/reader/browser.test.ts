@@ -6,7 +6,7 @@ import { LIGHTHOUSE, openSite, page, pdfOf, type Route, reply, typed } from './s
 
 const APP = `<title>App</title><div id="root"></div><script>
   fetch('/data').then((reply) => reply.text()).then((text) => {
-    root.innerHTML = '<h1>Tides</h1><p>' + text + '</p><p style="display:none">Unseen words of the app</p>';
+    root.innerHTML = '<h1>Tides</h1><p>' + text + '</p><p class="hidden">Shown all the same.</p><p style="display:none">Unseen words of the app</p>';
   });
 </script>`;
 
@@ -27,7 +27,7 @@ describe.skipIf(lacks('chromium-headless-shell'))('the reader with a browser', (
     expect((await call('open_url', { url: at('/plain') })).metadata?.fetch_method).toBe('http');
     const { data, metadata } = await call('open_url', { url: at('/app') });
     expect(metadata?.fetch_method).toBe('browser');
-    expect(data.markdown).toBe('# Tides\n\nHigh water is at noon today.');
+    expect(data.markdown).toBe('# Tides\n\nHigh water is at noon today.\n\nShown all the same.');
     expect((await call('cite', { url: at('/app'), quote: 'High water is at noon' })).success).toBe(true);
     expect((await call('cite', { url: at('/app'), quote: 'Unseen words of the app' })).success).toBe(false);
   });

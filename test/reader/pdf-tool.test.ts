@@ -48,6 +48,12 @@ output:
     expect((await kit.call('cite', { url: at('/r.pdf'), quote: 'Line 7 of the last page' })).data.page).toBe(3);
   });
 
+  it('keeps the rows of a table on their lines in a passage', async () => {
+    const { kit, at, routes } = await openTool('');
+    routes['/t.pdf'] = pdf([['Austria 8.9 Vienna', 'Finland 5.5 Helsinki']]);
+    expect((await kit.call('read', { url: at('/t.pdf'), query: 'Finland' })).content).toContain('Vienna\nFinland');
+  });
+
   it('refuses a wrong password and what is no PDF, and records the gaps', async () => {
     const { read, kit } = await openTool('pdf: { password: guess }');
     expect((await read('/locked.pdf')).content).toContain('the password is wrong');

@@ -195,6 +195,7 @@ describe('extract and links', () => {
       .join('');
     const { call, at } = await openSite({
       '/': page(`<h1>Boats</h1><p>Showing 1-5 of 13</p><div>${cards}</div><a rel="next" href="/2">More</a>`),
+      '/sized': page(`<p>5 results</p><div>${cards}</div><a href="/2">Next</a>`),
       '/all': page(`<button>Filter</button><p>5 results</p>${cards}`),
     });
     const { content, data } = await call('extract', { kind: 'lists', url: at('/') });
@@ -203,6 +204,7 @@ describe('extract and links', () => {
     expect(data.lists).toMatchObject([{ columns: ['title', 'price', 'text', 'url'], total_rows: 5 }]);
     expect(data.lists[0].rows[1]).toEqual(['Boat 2', '$200', 'Sails well.', at('/b2')]);
     expect((await call('extract', { kind: 'lists', url: at('/all') })).content).toContain('COMPLETE');
+    expect((await call('extract', { kind: 'lists', url: at('/sized') })).content).toContain('PARTIAL');
   });
 
   it('lists links with their context, filtered', async () => {

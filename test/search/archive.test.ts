@@ -126,6 +126,13 @@ describe('archive_tool', () => {
       'isle',
       'mafia',
     ]);
+    for (const [field, value] of [
+      ['price', '2026-03-01'],
+      ['added', 2026],
+    ]) {
+      const { error } = await (await toolOver(cwd, { filters: [{ field, op: 'gte', value }] })).call();
+      expect(error?.message).toContain('none can be compared');
+    }
     const dearest = await toolOver(cwd, { mode: 'search_grouped', sort: { field: 'price', order: 'desc' } });
     expect(await dearest.ids({ query: 'game' })).toEqual(['duel', 'mafia']);
     expect(await dearest.ids({ query: 'party game' })).toEqual(['mafia']);
@@ -200,7 +207,7 @@ describe('archive_tool', () => {
 describe('scrape, from files', () => {
   it('reads a folder, follows its changes, and says what it left out', async () => {
     const cwd = folderWith({
-      'docs/a.md': '---\r\ntitle: Alpha\r\nlevel: 3\r\n---\r\nOwls hunt at night.',
+      'docs/a.md': '--- \r\ntitle: Alpha\r\nlevel: 3\r\n--- \r\nOwls hunt at night.',
       'docs/sub/b.html': '<title>Beta</title><nav>Menu</nav><main><p>Bats hunt moths.</p></main>',
       'docs/logo.png': 'x',
       'docs/.env': 'SECRET=1',
@@ -261,7 +268,7 @@ describe('scrape, from the web', () => {
       '/robots.txt': 'User-agent: *\nDisallow: /docs/private',
       '/docs/': page('home', links),
       '/docs/index.html': page('home', links),
-      '/docs/a': page('apples'),
+      '/docs/a': page('apples', [], '<meta name="robots" content="max-image-preview:none">'),
       '/docs/unlisted': page('secrets', ['hidden'], '<meta content="noindex, nofollow" name="robots">'),
     });
     const { status, stderr } = await scrape(cwd, `${origin}/docs/`);

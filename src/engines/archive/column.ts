@@ -47,8 +47,9 @@ export class Column {
     }
   }
 
-  get isEmpty(): boolean {
-    return this.values.every((value) => value === undefined);
+  /** Whether any document's value passes the test. */
+  has(test: (value: unknown) => boolean): boolean {
+    return this.values.some((value) => value !== undefined && test(value));
   }
 
   /** The test of a document, from the test of a value. */

@@ -73,18 +73,24 @@ function rangeTest(condition: Condition, columns: Columns): DocumentTest {
 
 const isDay = (value: unknown): value is string => typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value);
 
-function orderTest(op: FilterOp, condition: Condition): (actual: unknown) => boolean {
-  const { value } = condition;
-  if (!isDay(value)) {
-    const wanted = numberOf(condition);
-    return (actual) => compare(op, comparable(actual), wanted);
-  }
+function orderTest(op: FilterOp, condition: Condition, column: Column): DocumentTest {
+  const { field, value } = condition;
+  const wanted = isDay(value) ? value : numberOf(condition);
+  const isAlike = (key: unknown): boolean => (isDay(wanted) ? isDay(key) : typeof key === 'number');
+  // Else it would pass for a search that found nothing.
+  if (!column.has((actual) => isAlike(comparable(actual))))
+    throw new ToolError(
+      'invalid_arguments',
+      `No document has a ${isDay(wanted) ? 'date' : 'number'} in ${field}, so none can be compared with ${wanted}.`,
+      "Give a number for a field of numbers, and 2027-01-31 for one of dates. A spreadsheet's dates must be saved as dates.",
+    );
+  if (!isDay(wanted)) return column.where((actual) => compare(op, comparable(actual), wanted));
   // ISO dates are in order as text. A day stands for all its times.
-  const side = (actual: string): number => (actual.startsWith(value) ? 0 : actual < value ? -1 : 1);
-  return (actual) => {
+  const side = (actual: string): number => (actual.startsWith(wanted) ? 0 : actual < wanted ? -1 : 1);
+  return column.where((actual) => {
     const day = comparable(actual);
     return isDay(day) && compare(op, side(day), 0);
-  };
+  });
 }
 
 /** Models also write a list as "a, b". */
@@ -102,7 +108,7 @@ export function documentTestOf(condition: Condition, columns: Columns): Document
   }
   const known = FILTER_OPS.find((name) => name === op);
   if (!known) return rangeTest(condition, columns);
-  if (/^[gl]te?$/.test(known)) return columns.require(field).where(orderTest(known, condition));
+  if (/^[gl]te?$/.test(known)) return orderTest(known, condition, columns.require(field));
   const wanted = known === 'exists' && value === 'false' ? false : value;
   const column = known === 'exists' ? columns.find(field) : columns.require(field);
   return column?.where((actual) => compare(known, actual, wanted)) ?? (() => wanted === false);

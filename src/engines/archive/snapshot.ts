@@ -74,7 +74,7 @@ export class Snapshot {
           ? field
           : keys.find((key) => key.trim().toLowerCase() === field.toLowerCase());
         const column = new Column(database, spelling ?? field);
-        this.columns.set(field, column.isEmpty ? undefined : column);
+        this.columns.set(field, column.has(() => true) ? column : undefined);
       }
       return this.columns.get(field);
     };

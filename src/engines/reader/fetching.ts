@@ -80,7 +80,9 @@ export async function fromBrowser({
 }: RenderedPage): Promise<Fetched | undefined> {
   const url = new URL(address);
   if (status >= 400) await refuseFailure({ url, status, headers: {}, body: Buffer.from(html) });
-  return contentType.includes('html') ? { url, status, method: 'browser', document: readHtml(html, url) } : undefined;
+  return contentType.includes('html')
+    ? { url, status, method: 'browser', document: readHtml(html, url, { isRendered: true }) }
+    : undefined;
 }
 
 export async function fromDownload(url: URL, path: string, { signal }: ToolContext): Promise<Fetched> {

@@ -24,5 +24,7 @@ export async function styledBlocks(
       .catch(() => undefined);
     return response?.status === 200 ? textOf(response) : '';
   };
-  return outlineOf(html, await Promise.all(sheets.slice(0, MAX_SHEETS).map(load))).blocks;
+  const linkedStyles = await Promise.all(sheets.slice(0, MAX_SHEETS).map(load));
+  call.signal.throwIfAborted();
+  return outlineOf(html, { linkedStyles }).blocks;
 }

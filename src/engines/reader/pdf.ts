@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { getDocumentProxy } from 'unpdf';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { collapseSpaces } from '../html-text.js';
+import { packagePath } from '../package.js';
 import type { Block } from './block.js';
 import { Document } from './document.js';
 
@@ -30,7 +31,14 @@ const damaged = (error: unknown): ToolError =>
 async function open(bytes: Uint8Array, password: string | undefined): Promise<Pdf> {
   try {
     // The parser empties the array that it is given, so it gets a copy.
-    return await getDocumentProxy(new Uint8Array(bytes), { password, verbosity: 0 });
+    return await getDocumentProxy(new Uint8Array(bytes), {
+      password,
+      verbosity: 0,
+      // Without these tables, text in one of Adobe's Chinese, Japanese or Korean encodings is dropped.
+      cMapUrl: `${packagePath('dist/assets/cmaps')}/`,
+      cMapPacked: true,
+      standardFontDataUrl: undefined,
+    });
   } catch (error) {
     if ((error as Error).name !== 'PasswordException') throw damaged(error);
     const message = `The PDF is encrypted, and ${password ? 'the password is wrong' : 'needs a password'}.`;

@@ -37,6 +37,9 @@ export interface CrawlOptions {
 const NOT_A_PAGE =
   /\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|m?js|map|woff2?|ttf|mp[34]|webm|mov|wav|ogg|zip|t?gz|xz|bz2|7z|rar|exe|dmg|iso|apk|deb|rpm|whl)$/i;
 const ROBOTS_META = /<meta\b[^<>]{0,300}\bname\s*=\s*["']?(?:robots|toolrig)\b[^<>]{0,300}>/gi;
+/** `none` alone forbids both, but not as the value in `max-image-preview: none`. */
+const NO_FOLLOW = /\bnofollow\b|(?<!:\s*)\bnone\b/i;
+const NO_INDEX = /\bnoindex\b|(?<!:\s*)\bnone\b/i;
 const REQUEST_MS = 30_000;
 /** Leaves room for a long `Crawl-delay` and for retries. */
 const VISIT_MS = 10 * 60_000;
@@ -170,13 +173,13 @@ export class Crawl {
     const directives = directivesOf(response);
     if (visit.depth === 0 && !visit.listed) frontier.scope = new URL('.', url).href;
     const { scope } = frontier;
-    if (scope && !visit.listed && !/\b(?:nofollow|none)\b/i.test(directives)) {
+    if (scope && !visit.listed && !NO_FOLLOW.test(directives)) {
       for (const link of document.links) if (link.url.startsWith(scope)) this.enqueue(link.url, visit.depth + 1, 0);
     }
 
     const { title, markdown: text } = document;
     const hash = digest(title, text);
-    const reason = /\b(?:noindex|none)\b/i.test(directives)
+    const reason = NO_INDEX.test(directives)
       ? 'It asks not to be indexed.'
       : (text.trim() === '' || isPlaceholder(document)) && 'It has no text.';
     if (!reason) refuseWalls(fetched);

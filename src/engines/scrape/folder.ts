@@ -13,7 +13,7 @@ import type { Ending, Job } from './job.js';
 
 export const DOCUMENT_FILE = /\.(?:md|mdx|markdown|txt|text|rst|adoc|html?|xhtml|pdf)$/i;
 
-const FRONT_MATTER = /^---\n(.*?)\n---(?:\n|$)/s;
+const FRONT_MATTER = /^---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)/s;
 
 function frontMatterOf(text: string): { fields: Record<string, unknown>; body: string } {
   const match = FRONT_MATTER.exec(text);

@@ -69,7 +69,9 @@ function completeness(document: Document, all: readonly Records[]): { verdict: s
   if (total !== undefined) {
     const counts = all.map(({ rows }) => rows.length);
     const shown = counts.find((count) => count === paging?.shown) ?? Math.max(...counts);
-    return { verdict: shown < total ? `PARTIAL: ${shown} of ${total}` : `COMPLETE: ${total} of ${total}`, total, next };
+    if (shown < total) return { verdict: `PARTIAL: ${shown} of ${total}`, total, next };
+    // Beside a link to the next page, a bare "20 results" is the size of this one.
+    if (!next || paging?.shown) return { verdict: `COMPLETE: ${total} of ${total}`, total, next };
   }
   const hasMore =
     next || paging?.hasMorePages || document.blocks.some(({ text }) => text.length > 3 && NEXT_PAGE.test(text));

@@ -1,6 +1,6 @@
 // Takes out of a page's tree what a person cannot see.
 import { textWithin } from './tables.js';
-import type { Element, Tree } from './tree.js';
+import { type Element, removeAll, type Tree } from './tree.js';
 import { Visibility } from './visibility.js';
 
 const MIN_VEILED_CHARS = 2000;
@@ -16,7 +16,7 @@ const charsIn = (node: Element | string): number =>
 export function removeHidden(tree: Tree, linkedStyles: readonly string[]): Element | undefined {
   const visibility = new Visibility(tree, linkedStyles);
   // Selectors count hidden siblings too, so nothing is taken out until all is judged.
-  const hidden = new Set<Element>(tree.opaque);
+  const hidden = new Set<Element>();
   const judge = ({ children }: Element, found: { element: Element; chars: number }[] = []): typeof found => {
     for (const element of children) {
       if (typeof element === 'string' || element.children.length === 0) continue;
@@ -43,8 +43,7 @@ export function removeHidden(tree: Tree, linkedStyles: readonly string[]): Eleme
     visibility.reveal(scope);
     layer = judge(scope);
   }
-  for (const parent of new Set(Array.from(hidden, (element) => element.parent as Element)))
-    parent.children = parent.children.filter((child) => typeof child === 'string' || !hidden.has(child));
+  removeAll(hidden);
   return veiled;
 }
 

@@ -7,12 +7,19 @@ import { mainContent } from './main-content.js';
 import { Outline } from './outline.js';
 import { textWithin } from './tables.js';
 import { BLOCK_TAGS } from './tags.js';
-import { closest, type Element, findAll, parseTree, type Tree } from './tree.js';
+import { closest, type Element, findAll, parseTree, removeAll, type Tree } from './tree.js';
+
+interface Styling {
+  linkedStyles?: readonly string[];
+  /** Set for HTML from the browser, which has already left out what is hidden, and knows better. */
+  isRendered?: boolean;
+}
 
 /** The visible text of a page and its shape. */
-export function outlineOf(html: string, linkedStyles: readonly string[] = []): Outline {
+export function outlineOf(html: string, { linkedStyles = [], isRendered }: Styling = {}): Outline {
   const tree = parseTree(html);
-  const veiled = removeHidden(tree, linkedStyles);
+  const veiled = isRendered ? undefined : removeHidden(tree, linkedStyles);
+  removeAll(tree.opaque);
   settleNoscript(
     tree.root,
     findAll(tree.root, ({ tag }) => tag === 'noscript'),
@@ -47,8 +54,8 @@ function linksOf({ root }: Tree, base: URL): Link[] {
   });
 }
 
-export function readHtml(html: string, url: URL): Document {
-  const outline = outlineOf(html);
+export function readHtml(html: string, url: URL, styling?: Styling): Document {
+  const outline = outlineOf(html, styling);
   const { tree, blocks } = outline;
   const base = URL.parse(tree.base ?? '', url.href) ?? url;
   const sheets = tree.sheets.flatMap((href) => webAddress(href, base) ?? []);

@@ -4,7 +4,7 @@ import { parse, type Selector } from 'css-what';
 import type { StyleRule } from './css.js';
 import { childElements, type Element, findAll, type Tree, tooComplex } from './tree.js';
 
-/** Real pages take a few thousand. Rules that each try every element against all its ancestors would take minutes. */
+/** Real pages take some tens of thousands. Rules that each try every element against all its ancestors would take minutes. */
 const MAX_STEPS = 5_000_000;
 const NAME = /[.#]([\w-]+)/g;
 const ANY = '*';

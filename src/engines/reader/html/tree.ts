@@ -30,7 +30,7 @@ export interface Tree {
   /** What `removeHidden` took out. */
   hiddenText: string;
   /** Scripts, images and the like. They stay in the tree, empty, until selectors have counted them. */
-  opaque: Element[];
+  opaque: Set<Element>;
   /** The names in each different `class` attribute. */
   classLists: Map<string | undefined, string[]>;
   /** Every class and id. */
@@ -110,7 +110,7 @@ export function parseTree(html: string): Tree {
     styles: [],
     linkedData: [],
     hiddenText: '',
-    opaque: [],
+    opaque: new Set(),
     classLists: new Map(),
     names: new Set(),
     hasScripts: false,
@@ -136,7 +136,7 @@ export function parseTree(html: string): Tree {
       if (OPAQUE.has(tag) && !(tag === 'template' && 'shadowrootmode' in attributes)) {
         const isWanted = tag === 'title' || tag === 'style' || attributes.type === 'application/ld+json';
         opaque = { element, openTags: 1, text: isWanted ? '' : undefined };
-        tree.opaque.push(element);
+        tree.opaque.add(element);
         return;
       }
       open.push(element);
@@ -183,6 +183,11 @@ export function findAll(root: Element, test: (element: Element) => boolean, foun
     else findAll(child, test, found);
   }
   return found;
+}
+
+export function removeAll(elements: ReadonlySet<Element>): void {
+  for (const parent of new Set(Array.from(elements, (element) => element.parent as Element)))
+    parent.children = parent.children.filter((child) => typeof child === 'string' || !elements.has(child));
 }
 
 export function commonAncestor(first: Element, second: Element): Element {
