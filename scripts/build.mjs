@@ -177,6 +177,9 @@ for (const font of fonts) cpSync(font, join('dist/fonts', basename(font)));
 
 cpSync(relatedWordsFile(), 'dist/assets/related-words.txt');
 
+// A PDF may name one of Adobe's CJK encodings without holding it. The folder has its own licence.
+cpSync('node_modules/pdfjs-dist/cmaps', 'dist/assets/cmaps', { recursive: true });
+
 await saveCodeCache();
 
 const bundledFolders = new Set(

@@ -62,7 +62,7 @@ export const browser = defineKind({
       async run(args, context) {
         const given = await tool.run(args, context);
         const output = typeof given === 'string' ? { content: given } : given;
-        const line = unlock(context, 'research');
+        const line = output.error ? '' : unlock(context, 'research');
         return line && output.content ? { ...output, content: [...toSegments(output.content), line] } : output;
       },
     });
