@@ -48,6 +48,18 @@ output:
     expect((await kit.call('cite', { url: at('/r.pdf'), quote: 'Line 7 of the last page' })).data.page).toBe(3);
   });
 
+  it('reads Chinese in an encoding that the file only names', async () => {
+    const { read, routes } = await openTool('');
+    const font = `/Subtype /Type0 /BaseFont /STSong-Light /Encoding /UniGB-UCS2-H /DescendantFonts [<< /Type /Font
+      /Subtype /CIDFontType0 /BaseFont /STSong-Light /CIDSystemInfo << /Registry (Adobe) /Ordering (GB1) /Supplement 2 >>
+      /FontDescriptor << /Type /FontDescriptor /FontName /STSong-Light /Flags 6 >> >>]`;
+    const bytes = Buffer.from('这座桥建于一九三二年', 'utf16le').swap16();
+    routes['/zh.pdf'] = pdf([[Array.from(bytes, (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('')]], {
+      font,
+    });
+    expect((await read('/zh.pdf')).data.text).toBe('这座桥建于一九三二年');
+  });
+
   it('keeps the rows of a table on their lines in a passage', async () => {
     const { kit, at, routes } = await openTool('');
     routes['/t.pdf'] = pdf([['Austria 8.9 Vienna', 'Finland 5.5 Helsinki']]);

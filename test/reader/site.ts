@@ -37,11 +37,11 @@ export async function openSite(
 }
 
 /** A PDF with a line of text for each string of each page. `locked` adds a password that nobody knows. */
-export function pdfOf(pages: string[][], { locked = false } = {}) {
+export function pdfOf(pages: string[][], { locked = false, font = '/Subtype /Type1 /BaseFont /Helvetica' } = {}) {
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, index) => `${4 + 2 * index} 0 R`).join(' ')}] >>`,
-    '<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>',
+    `<< /Type /Font ${font} >>`,
     ...pages.flatMap((lines, index) => {
       const stream = `BT /F1 10 Tf 12 TL 40 800 Td ${lines.map((line) => `(${line}) '`).join(' ')} ET`;
       return [
