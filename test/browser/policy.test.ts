@@ -51,6 +51,19 @@ describe.skipIf(lacks('chromium-headless-shell'))('the address policy in the bro
     expect(seen.connections).toBe(0);
   });
 
+  it.each([['127.0.0.1'], ['[::1]', '*.example.test', '127.0.0.1']])(
+    'keeps a page to only_hosts (%s), and says why',
+    async (...only_hosts) => {
+      const narrow = await openKit({ tools: ['browser'], network: { allow_private: true, only_hosts } });
+      const url = site.add(
+        `<script>hit('own'); fetch('${site.otherOrigin}/hit?other').catch(() => {})</script><script src="data:,hit('data')"></script>`,
+      );
+      await narrow.call('navigate', { url });
+      expect(site.hits().slice(-2).sort()).toEqual(['data', 'own']);
+      expect((await narrow.call('diagnostics')).content).toMatch(/hit\?other: .*not among the allowed hosts/);
+    },
+  );
+
   it('holds for images, frames, scripts, sockets and workers', async () => {
     site.add(
       (_, response) =>

@@ -55,7 +55,7 @@ export class Frame {
   private readonly refs = new Map<number, string>();
   private readonly childIds = new Map<number, string | undefined>();
   private readonly adopted = new Set<number>();
-  private documentId: string | undefined;
+  private documentId: Promise<string | undefined> | undefined;
 
   constructor(
     readonly tab: Tab,
@@ -182,11 +182,16 @@ export class Frame {
   }
 
   /** Asked for the page's listeners through a handle of another world, Chromium corrupts its heap and the tab crashes soon after. */
-  private async documentInPageWorld(): Promise<string | undefined> {
-    if (this.documentId) return this.documentId;
-    const { objectId } = await this.withHandles('document', []);
-    const { backendNodeId } = (await this.send('DOM.describeNode', { objectId })).node;
-    this.documentId = (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
+  private documentInPageWorld(): Promise<string | undefined> {
+    const find = async (): Promise<string | undefined> => {
+      const { objectId } = await this.withHandles('document', []);
+      const { backendNodeId } = (await this.send('DOM.describeNode', { objectId })).node;
+      return (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
+    };
+    this.documentId ??= find().catch((error) => {
+      this.documentId = undefined;
+      throw error;
+    });
     return this.documentId;
   }
 

@@ -1,7 +1,15 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, isIPv6, type Socket } from 'node:net';
+import type { Protocol } from 'devtools-protocol';
 import { getProxyForUrl } from 'proxy-from-env';
-import { bareHost, checkResolved, guardedLookup, type Reach, reachOf } from '../net/address-policy.js';
+import {
+  bareHost,
+  checkResolved,
+  guardedLookup,
+  parseHostPattern,
+  type Reach,
+  reachOf,
+} from '../net/address-policy.js';
 import { proxyVariables } from '../net/proxy-variables.js';
 import type { Runtime } from '../runtime.js';
 import { ignore } from './cdp.js';
@@ -43,6 +51,20 @@ export class Gate {
     return reachOf(url, this.runtime.settings.network, this.trusted.has(endpointOf(url)) ? url.origin : undefined);
   }
 
+  /**
+   * Under `only_hosts`, what a page can be refused within the browser, which spares a connection to here for each of its trackers.
+   * The patterns let more through than the policy does, and so decide nothing.
+   */
+  blockPatterns(): Protocol.Network.BlockPattern[] {
+    const { only_hosts } = this.runtime.settings.network;
+    if (only_hosts.length === 0) return [];
+    const names = [...only_hosts, ...this.trusted].map((host) => parseHostPattern(host).name.replaceAll(':', '\\:'));
+    return [
+      ...names.map((name) => ({ urlPattern: `*://${name.startsWith('[') ? name : `*${name}*`}:*/*`, block: false })),
+      { urlPattern: 'http{s}?://*:*/*', block: true },
+    ];
+  }
+
   /** The check for a browser whose connections do not pass through here. */
   async check(url: URL): Promise<void> {
     try {
@@ -55,7 +77,14 @@ export class Gate {
 
   /** Why the last connection to this address failed. The browser itself knows only that its proxy said no. */
   failureOf(url: string): Error | undefined {
-    return URL.canParse(url) ? this.failures.get(endpointOf(new URL(url))) : undefined;
+    if (!/^(?:http|ws)/.test(url) || !URL.canParse(url)) return undefined;
+    const address = new URL(url.replace(/^ws/, 'http'));
+    try {
+      this.reachOf(address);
+    } catch (refusal) {
+      return refusal as Error;
+    }
+    return this.failures.get(endpointOf(address));
   }
 
   close(): void {

@@ -47,6 +47,7 @@ function failureOf(tab: Tab, url: string, errorText: string): ToolError {
 /** Loads an address and lets the page settle. Throws if it cannot be loaded; an HTTP error is a page like any other. */
 export async function navigate(tab: Tab, url: URL): Promise<Outcome> {
   if (url.href !== 'about:blank') tab.context.gate.reachOf(url);
+  tab.updateBlockPatterns();
   let errorText: string | undefined;
   const go = async (): Promise<void> => {
     const { main } = tab;

@@ -46,6 +46,7 @@ export class Tab {
   private readonly framesById = new Map<string, Frame>();
   private readonly sleepers = new Set<() => void>();
   private readonly guarded = new Set<(error: Error) => void>();
+  private blockPatterns = '[]';
   private queue: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -110,12 +111,21 @@ export class Tab {
     return within(this.main);
   }
 
+  /** The policy may have been reloaded, or have come to trust another origin. */
+  updateBlockPatterns(): void {
+    const urlPatterns = this.context.gate.blockPatterns();
+    const wanted = JSON.stringify(urlPatterns);
+    if (wanted !== this.blockPatterns) this.session.post('Network.setBlockedURLs', { urlPatterns });
+    this.blockPatterns = wanted;
+  }
+
   /** Runs `work` after the calls that came before it. */
   inTurn<T>(call: ToolContext, work: () => Promise<T>): Promise<T> {
     const turn = this.queue.then(async () => {
       call.signal.throwIfAborted();
       this.call = call;
       this.turns++;
+      this.updateBlockPatterns();
       this.savedDocument = undefined;
       const stopListening = call.whenStopped(this.interrupt);
       try {

@@ -230,9 +230,10 @@ export class Traffic {
     if (!request) return;
     this.open.delete(requestId);
     request.isDone = true;
-    const isSkipped = failure?.errorText.includes('BLOCKED_BY_CLIENT') && /^(?:Image|Font|Media)$/.test(request.type);
+    const isBlocked = failure?.blockedReason === 'inspector' || failure?.errorText.includes('BLOCKED_BY_CLIENT');
+    const isSkipped = isBlocked && /^(?:Image|Font|Media)$/.test(request.type);
     if (failure && (request.isRefused || !failure.canceled) && !isSkipped && !hasFailed(request)) {
-      const cause = /SOCKS|BLOCKED_BY_CLIENT/.test(failure.errorText) ? this.gate.failureOf(request.url) : undefined;
+      const cause = isBlocked || failure.errorText.includes('SOCKS') ? this.gate.failureOf(request.url) : undefined;
       const reason = failure.corsErrorStatus ? 'its answer was withheld by CORS' : failure.errorText;
       request.failure = request.isRefused ? 'not sent: it was not approved' : cause ? messageOf(cause) : reason;
       this.failed(request);

@@ -43,13 +43,18 @@ export function classifyAddress(address: string): AddressClass {
 
 const portOf = (url: URL): string => url.port || (url.protocol === 'https:' || url.protocol === 'wss:' ? '443' : '80');
 
+export function parseHostPattern(pattern: string): { name: string; port?: string; coversSubdomains: boolean } {
+  const [, wildcard, host = '', port] = /^(\*\.)?(.*?)(?::(\d+))?$/.exec(pattern) ?? [];
+  return { name: domainToASCII(host), port, coversSubdomains: wildcard !== undefined };
+}
+
 export function matchesHost(url: URL, patterns: readonly string[]): boolean {
   const hostname = url.hostname.replace(/\.$/, '');
   return patterns.some((pattern) => {
-    const [, wildcard, host = '', port] = /^(\*\.)?(.*?)(?::(\d+))?$/.exec(pattern) ?? [];
-    const name = domainToASCII(host);
+    const { name, port, coversSubdomains } = parseHostPattern(pattern);
     return (
-      (port === undefined || port === portOf(url)) && (wildcard ? hostname.endsWith(`.${name}`) : hostname === name)
+      (port === undefined || port === portOf(url)) &&
+      (coversSubdomains ? hostname.endsWith(`.${name}`) : hostname === name)
     );
   });
 }

@@ -4,6 +4,7 @@ import { Runs } from './runs.js';
 import { shadowOf } from './tree.js';
 
 const HOST_TAGS = /^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+const range = new Range();
 const checkedHosts = new WeakMap<Element, number>();
 
 function showsOwnChildren(element: Element): boolean {
@@ -11,7 +12,6 @@ function showsOwnChildren(element: Element): boolean {
   // A child that no slot takes has no style at all.
   if (child) return child.checkVisibility() || getComputedStyle(child).display !== '';
   if (!element.textContent?.trim()) return false;
-  const range = document.createRange();
   range.selectNodeContents(element);
   return range.getClientRects().length > 0;
 }
