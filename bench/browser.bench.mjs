@@ -4,7 +4,7 @@ import { findProgram } from '../scripts/programs.mjs';
 import { startSite } from './browser/site.mjs';
 import { refIn, STARTERS } from './browser/subjects.mjs';
 import { isWanted, ROUNDS } from './support/options.mjs';
-import { compare, median, printTable, target, timed } from './support/report.mjs';
+import { compare, median, printTable, quiet, target, timed } from './support/report.mjs';
 import { countTokens } from './support/tokens.mjs';
 
 const chromium = findProgram(process.env.BENCH_CHROMIUM ?? 'chromium');
@@ -59,6 +59,7 @@ async function openAndSee() {
   const samples = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
   for (let page = 0; page < site.count; page++) {
     for (const [name, subject] of Object.entries(subjects)) {
+      await quiet();
       samples[name].push(await measured(() => subject.open(`${site.origin}/page/${page}`), /\S/));
       // A page's scripts must not take the processor from the next subject.
       await subject.open(`${site.origin}/small`);

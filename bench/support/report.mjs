@@ -1,3 +1,5 @@
+import { cpus } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ROUNDS } from './options.mjs';
 
 export const quantile = (values, share) =>
@@ -9,6 +11,16 @@ export async function timed(work) {
   const startedAt = performance.now();
   const value = await work();
   return { ms: performance.now() - startedAt, value };
+}
+
+const busyMs = () => cpus().reduce((sum, { times: { user, nice, sys } }) => sum + user + nice + sys, 0);
+
+/** Waits, for up to 3 s, until the last subject has stopped collecting its garbage, which would slow the next. */
+export async function quiet() {
+  for (let tries = 0, before = -Infinity; tries < 30 && busyMs() - before > 20; tries++) {
+    before = busyMs();
+    await sleep(100);
+  }
 }
 
 const format = (value) =>
@@ -32,6 +44,7 @@ export async function compare(title, subjects, measure, { rounds = ROUNDS, warmu
   const samples = Object.fromEntries(Object.keys(subjects).map((name) => [name, []]));
   for (let round = -warmups; round < rounds; round++) {
     for (const [name, subject] of Object.entries(subjects)) {
+      await quiet();
       const sample = await measure(subject, name);
       if (round >= 0) samples[name].push(sample);
     }
