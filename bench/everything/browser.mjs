@@ -120,7 +120,10 @@ export const BROWSER_CASES = {
       calls: {
         form_inspect: { before: [open], expect: `"Field ${names.at(-1)}"` },
         fill_field: { before: [open], args: on('Field f1', (mark) => ({ value: mark })), expect: 'OK: e' },
-        form_fill: { args: values, expect: `OK: ${names.join(', ')}` },
+        form_fill: {
+          args: values,
+          expect: names.length > 15 ? `OK: all ${names.length} fields` : `OK: ${names.join(', ')}`,
+        },
         form_submit: { beforeEach: [open, ['form_fill', values]], expect: 'Thank you' },
       },
     };
