@@ -15,15 +15,25 @@ type Reading = Pick<Tool, 'ignoredArguments' | 'argumentAliases' | 'exactDecimal
 
 const loadAjv = lazy(async () => (await import('ajv/dist/2020.js')).default.default);
 
+/** Unicode mode refuses much that people write and other languages take, such as `\d\-\d` and `[\w-.]`. */
+function regExp(pattern: string, flags: string): RegExp {
+  try {
+    return new RegExp(pattern, flags);
+  } catch {
+    return new RegExp(pattern);
+  }
+}
+
 /** Throws if the schema is not valid JSON Schema. */
-async function compileSchema(schema: JsonSchema): Promise<ValidateFunction> {
+async function compileSchema(schema: JsonSchema, useDefaults = true): Promise<ValidateFunction> {
   const Ajv = await loadAjv();
   // One small instance a schema is freed with its tool. Leaving out the meta-schema saves most of the first call's time.
   const ajv = new Ajv({
     strict: false,
     strictNumbers: true,
     allErrors: true,
-    useDefaults: true,
+    useDefaults,
+    code: { regExp: Object.assign(regExp, { code: 'regExp' }) },
     meta: false,
     validateSchema: false,
     validateFormats: false,
@@ -123,6 +133,15 @@ export class ArgumentReader {
       const message = `The tool's parameters are not valid JSON Schema: ${messageOf(error)}.`;
       throw new ToolError('invalid_config', message, 'Run `toolrig check` and mend `parameters`.');
     }
+  }
+
+  /** Another MCP server fills in its own defaults, and alone judges arguments by a schema that is not valid here. */
+  static async of({ inputSchema, enforcedSchema = inputSchema, server }: Tool): Promise<ArgumentReader> {
+    if (!server) return ArgumentReader.compile(enforcedSchema);
+    return new ArgumentReader(
+      enforcedSchema,
+      await compileSchema(enforcedSchema, false).catch(() => compileSchema({})),
+    );
   }
 
   read(given: unknown, { ignoredArguments, argumentAliases, exactDecimals }: Reading = {}): Arguments {

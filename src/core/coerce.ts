@@ -130,7 +130,7 @@ export function withLinkedReferences(root: JsonSchema): JsonSchema {
 
 /**
  * A copy of `schema` whose defaults and choices have the types declared beside them. With `default: "10"` for an integer,
- * or `default: null` for text, the validator would fill in a value and then refuse the call for it.
+ * `default: null` for text or `default: ""` for a choice, the validator would fill in a value and then refuse the call for it.
  */
 export function withTypedConstants(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(withTypedConstants);
@@ -140,7 +140,8 @@ export function withTypedConstants(schema: unknown): unknown {
   if (typeof copy.type !== 'string' && !Array.isArray(copy.type)) return copy;
   const types = typesOf(copy);
   if (Array.isArray(copy.enum)) copy.enum = copy.enum.map((choice) => convert(choice, types));
-  if (copy.default === null && !types.includes('null')) delete copy.default;
+  const takesEmpty = types.includes('string') && (!Array.isArray(copy.enum) || copy.enum.includes(''));
+  if ((copy.default === null && !types.includes('null')) || (copy.default === '' && !takesEmpty)) delete copy.default;
   else if ('default' in copy) copy.default = convert(copy.default, types);
   return copy;
 }

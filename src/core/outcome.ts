@@ -1,6 +1,6 @@
 import { type Segment, toSegments } from './content.js';
 import { messageOf, ToolError } from './errors.js';
-import { plainJson, stringifyJson } from './json.js';
+import { isRecord, plainJson, stringifyJson, toText } from './json.js';
 import type { ToolFailure, ToolResult, VisualBlock } from './result.js';
 import type { Secrets } from './secrets.js';
 import type { ToolOutput } from './tool.js';
@@ -8,7 +8,23 @@ import type { ToolOutput } from './tool.js';
 /** Failures that can come after a write has taken effect. A store may fail between a commit and its answer. */
 const CUT_SHORT = ['timeout', 'cancelled', 'store_unavailable'];
 
-const describeFailure = ({ message, hint }: ToolFailure): string => `Error: ${message} ${hint}`.trim();
+const OUTPUT_KEYS = ['success', 'content', 'data', 'visual', 'metadata', 'error'];
+
+const describeFailure = ({ message, hint = '' }: ToolFailure): string => `Error: ${message} ${hint}`.trim();
+
+/** What `run` returned. Plain JavaScript may return any value: it is then the `data`, and a failure stays a failure. */
+export function outputOf(returned: unknown): ToolOutput {
+  if (typeof returned === 'string') return { content: returned };
+  if (returned === undefined || returned === null) return {};
+  if (!isRecord(returned)) return { data: returned };
+  const { success, error, content } = returned;
+  if (error ? typeof (error as ToolFailure).code !== 'string' : success === false) {
+    const message = error instanceof Error ? error.message : toText(error || content || returned);
+    throw new ToolError('tool_failed', message, '', { data: returned });
+  }
+  const isOutput = content !== undefined || error || Object.keys(returned).every((key) => OUTPUT_KEYS.includes(key));
+  return isOutput ? returned : { data: returned };
+}
 
 /** @param mayHaveWritten Whether a tool that writes was running when `thrown` came. */
 export function outputOfError(thrown: unknown, mayHaveWritten = false): ToolOutput {

@@ -9,7 +9,7 @@ import { EarlierResults } from './earlier-results.js';
 import { ToolError } from './errors.js';
 import { jobs } from './jobs.js';
 import { isRecord, stringifyJson } from './json.js';
-import { outputOfError, resultOf, segmentsOf } from './outcome.js';
+import { outputOf, outputOfError, resultOf, segmentsOf } from './outcome.js';
 import { Pages, type RepeatableCall } from './pages.js';
 import type { Quota } from './quota.js';
 import type { ToolResult } from './result.js';
@@ -18,7 +18,7 @@ import { REDACTED } from './secrets.js';
 import type { Session } from './session.js';
 import type { CallRecord, Store } from './store.js';
 import { suggest } from './suggest.js';
-import type { Arguments, JsonSchema, Tool, ToolOutput } from './tool.js';
+import type { Arguments, Tool, ToolOutput } from './tool.js';
 
 /** The tools of one loaded config. A reload replaces it whole. */
 export interface Catalog {
@@ -44,7 +44,7 @@ export class Pipeline {
   readonly questions: Questions;
   readonly earlier: EarlierResults;
   private readonly pages: Pages;
-  private readonly readers = new WeakMap<JsonSchema, ArgumentReader>();
+  private readonly readers = new WeakMap<Tool, ArgumentReader>();
   private readonly running = new Set<Deadline>();
 
   constructor(
@@ -81,8 +81,7 @@ export class Pipeline {
       const isRepeatMeant = from.mayDropArguments && (whole || session.use(passesContinue).has(route));
       const caller = isRepeatMeant ? { ...from, mayDropArguments: false } : from;
 
-      const schema = tool.enforcedSchema ?? tool.inputSchema;
-      const reader = this.readers.get(schema) ?? (await this.compileReader(schema));
+      const reader = this.readers.get(tool) ?? (await this.compileReader(tool));
       const args = reader.read(handle ? { ...(given as object), [CONTINUE]: undefined } : given, tool);
       const earlier =
         (!handle && session.use(jobs).rejoin(name, args, answerWithinMs)) ||
@@ -127,9 +126,9 @@ export class Pipeline {
     throw new ToolError('unknown_tool', `There is no tool "${clip(String(name), 100)}".`, suggest(String(name), known));
   }
 
-  private async compileReader(schema: JsonSchema): Promise<ArgumentReader> {
-    const reader = await ArgumentReader.compile(schema);
-    this.readers.set(schema, reader);
+  private async compileReader(tool: Tool): Promise<ArgumentReader> {
+    const reader = await ArgumentReader.of(tool);
+    this.readers.set(tool, reader);
     return reader;
   }
 
@@ -177,8 +176,7 @@ export class Pipeline {
         if (need) await requireApproval(need, { tool, args, context: call }, this.store);
         deadline.throwIfStopped();
         call.mayHaveWritten = effect !== 'read';
-        const output = await tool.run(args, call);
-        return typeof output === 'string' ? { content: output } : (output ?? {});
+        return outputOf(await tool.run(args, call));
       });
     } catch (error) {
       return outputOfError(error, call.mayHaveWritten);

@@ -10,6 +10,8 @@ export type Effect = 'read' | 'write' | 'destructive';
 
 export type ApprovalPolicy = 'always' | 'writes' | 'never';
 
+export const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
+
 export interface JsonSchema {
   type?: string | string[];
   description?: string;

@@ -1,13 +1,12 @@
 import { ConfigMistake, type KeyPath } from '../core/errors.js';
 import { isRecord, plainJson } from '../core/json.js';
 import { suggest } from '../core/suggest.js';
-import type { JsonSchema, Tool } from '../core/tool.js';
+import { JSON_TYPES, type JsonSchema, type Tool } from '../core/tool.js';
 import { withValueAt } from '../engines/values/pointer.js';
 
 const TOOL_NAME = /^[A-Za-z0-9_-]{1,64}$/;
 /** Clients put a prefix such as `mcp__toolrig__` before the name, within the same 64 characters. */
 const COMFORTABLE_NAME_LENGTH = 50;
-const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
 const COMBINATORS = ['anyOf', 'oneOf', 'allOf'];
 const SCHEMA_HOLDERS = ['properties', '$defs', 'definitions', ...COMBINATORS];
 const ANY_ITEM: JsonSchema = { anyOf: ['string', 'number', 'boolean', 'object'].map((type) => ({ type })) };
@@ -18,12 +17,12 @@ function checkSchema(schema: unknown, path: KeyPath): void {
   if (!isRecord(schema)) throw new ConfigMistake(path, 'Must be a JSON Schema, such as { type: string }.');
   const { type, properties, required, items } = schema as JsonSchema;
   const types = Array.isArray(type) ? type : [type ?? 'object'];
-  const unknownType = types.find((name) => !TYPES.includes(name));
+  const unknownType = types.find((name) => !JSON_TYPES.includes(name));
   if (unknownType !== undefined)
     throw new ConfigMistake(
       [...path, 'type'],
       `There is no type "${unknownType}".`,
-      suggest(String(unknownType), TYPES),
+      suggest(String(unknownType), JSON_TYPES),
     );
   if (required !== undefined && !Array.isArray(required)) {
     throw new ConfigMistake(
@@ -96,7 +95,8 @@ export function publishable(tool: Tool, warn: Warn): Tool {
   // A schema that names its dialect keeps its rules.
   const isPlain = '$schema' in schema || !COMBINATORS.some((keyword) => keyword in schema);
   const root = isPlain ? written : withoutCombinators(written);
-  const inputSchema = withTypedItems(root, ['parameters'], warn);
+  // The operator cannot mend another server's schema.
+  const inputSchema = withTypedItems(root, ['parameters'], tool.server ? () => undefined : warn);
   if (inputSchema === schema) return tool;
   if (inputSchema === written) return { ...tool, inputSchema };
   return { ...tool, inputSchema, enforcedSchema: tool.enforcedSchema ?? { ...written, properties: root.properties } };

@@ -344,3 +344,20 @@ test('JSON with any numbers is written back digit for digit', () => {
     { numRuns: 1000 },
   );
 });
+
+test.each([
+  [{ answer: 42 }, true, '{"answer":42}'],
+  [{ data: [1], next: 2 }, true, '{"data":[1],"next":2}'],
+  [[1, 2], true, '[1,2]'],
+  [0, true, '0'],
+  [{ success: false, content: 'No such order.' }, false, 'Error: No such order.'],
+  [{ error: 'No such order.' }, false, 'Error: No such order.'],
+])(
+  'a tool in plain JavaScript that returns %j loses neither the value nor the failure',
+  async (returned, success, content) => {
+    const kit = await openKit({
+      tools: [library.defineTool({ name: 'own', description: '', run: () => returned as never })],
+    });
+    expect(await kit.call('own')).toMatchObject({ success, content });
+  },
+);

@@ -22,3 +22,20 @@ test('JSON in a string is parsed where the type stands behind a $ref', async () 
   const { data } = await kit.call('echo', { first: '{"size":"1","next":{"size":"2"}}' });
   expect(data).toEqual({ first: { size: 1, next: { size: 2 } } });
 });
+
+test('a pattern may have escapes that Unicode mode refuses, and Unicode classes still work', async () => {
+  const text = (pattern: string) => ({ type: 'string', pattern });
+  const properties = { month: text('^\\d{4}\\-\\d{2}$'), host: text('^[\\w-.]+$'), word: text('^\\p{L}+$') };
+  const kit = await echoing({ type: 'object', properties });
+  expect((await kit.call('echo', { month: '2026-01', host: 'a-b.c', word: 'ёж' })).success).toBe(true);
+  expect((await kit.call('echo', { month: '2026/01' })).error?.code).toBe('invalid_arguments');
+});
+
+test('an empty default for a number or a choice means none', async () => {
+  const properties = {
+    page: { type: 'integer', default: '' },
+    sort: { type: 'string', enum: ['new'], default: '' },
+    note: { type: 'string', default: '' },
+  };
+  expect((await (await echoing({ type: 'object', properties })).call('echo')).data).toEqual({ note: '' });
+});

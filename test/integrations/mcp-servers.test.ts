@@ -92,6 +92,16 @@ describe('a stdio server', () => {
     expect(await count('ann')).toBe('1');
   });
 
+  it('judges for itself by a schema that is not valid here, and fills in its own defaults', async () => {
+    const onWarning = vi.fn();
+    const kit = await openKit(smallServer('loose lazy').config, { onWarning });
+    expect((await kit.call('small_loose', { size: 2, id: 'a', rows: '[1]' })).content).toContain(
+      '{"size":2,"id":"a","rows":[1]}',
+    );
+    expect((await kit.call('small_lazy')).content).toContain('{}');
+    expect(onWarning).not.toHaveBeenCalled();
+  });
+
   it('gets names and schemas that clients take, and its failures stay failures', async () => {
     const kit = await openKit(smallServer('odd.name/here fail').config);
     expect(kit.list()[0]).toMatchObject({

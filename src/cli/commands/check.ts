@@ -9,8 +9,8 @@ import { configPathOf, type ToolkitFlags, withToolkit } from '../toolkit-flags.j
 /** Loading puts off compiling schemas until the first call; a check does it now. */
 async function schemaFaults(kit: Toolkit): Promise<string[]> {
   const faults: string[] = [];
-  for (const { name, inputSchema } of kit.tools) {
-    await ArgumentReader.compile(inputSchema).catch((error) => faults.push(`${name}: ${messageOf(error)}`));
+  for (const tool of kit.tools) {
+    await ArgumentReader.of(tool).catch((error) => faults.push(`${tool.name}: ${messageOf(error)}`));
   }
   return faults;
 }

@@ -3,7 +3,7 @@ import { outside, type Segment } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { isRecord, stringifyJson } from '../../core/json.js';
 import type { VisualBlock } from '../../core/result.js';
-import type { Effect, JsonSchema, ToolOutput } from '../../core/tool.js';
+import { type Effect, JSON_TYPES, type JsonSchema, type ToolOutput } from '../../core/tool.js';
 
 /** As in the protocol, a tool that does not say otherwise may destroy. */
 export function effectOf({ annotations }: McpTool): Effect {
@@ -11,16 +11,17 @@ export function effectOf({ annotations }: McpTool): Effect {
   return annotations?.destructiveHint === false ? 'write' : 'destructive';
 }
 
-/** Clients want an object where JSON Schema also allows `true`. */
-function withoutBooleanSchemas(schema: unknown): JsonSchema {
+/** Clients want an object where JSON Schema also allows `true`, and refuse all tools for one `type` that does not exist. */
+function wellFormed(schema: unknown): JsonSchema {
   if (!isRecord(schema)) return {};
-  const { properties, items, required, ...rest } = schema;
-  const members = Object.entries(properties ?? {}).map(([name, member]) => [name, withoutBooleanSchemas(member)]);
+  const { type, properties, items, required, ...rest } = schema;
+  const members = Object.entries(properties ?? {}).map(([name, member]) => [name, wellFormed(member)]);
   return {
+    ...([type].flat().every((name) => JSON_TYPES.includes(name as string)) && { type: type as JsonSchema['type'] }),
     ...rest,
     ...(isRecord(properties) && { properties: Object.fromEntries(members) }),
     ...(Array.isArray(required) && { required }),
-    ...(Array.isArray(items) ? { prefixItems: items } : items !== undefined && { items: withoutBooleanSchemas(items) }),
+    ...(Array.isArray(items) ? { prefixItems: items } : items !== undefined && { items: wellFormed(items) }),
   };
 }
 
@@ -30,7 +31,7 @@ export function inputSchemaOf({ inputSchema }: McpTool): JsonSchema {
   const branches = [allOf, anyOf, oneOf].flat().filter(isRecord) as JsonSchema[];
   const properties = Object.assign({}, ...branches.map((branch) => branch.properties), own.properties);
   const isOpen = branches.some((branch) => !branch.properties && !branch.required);
-  return withoutBooleanSchemas({ ...own, type: 'object', properties, ...(isOpen && { additionalProperties: true }) });
+  return wellFormed({ ...own, type: 'object', properties, ...(isOpen && { additionalProperties: true }) });
 }
 
 function translateBlock(block: ContentBlock): { text: Segment; visual?: VisualBlock } {
