@@ -10,7 +10,7 @@ import type { HtmlFields } from '../../src/engines/extract/schema.js';
 const TAGS = 'div,div class="a",p,b class="a",table,td,form,a,/div,/p,/b,/form,/a'.split(',');
 const SELECTORS =
   'p;div;.a;b.a;[class="a"];td;div p;> p;p:first-child;a, b;' +
-  ':scope > b;+ div;+ div b;+ * + div;~ p;p + p;:nth-child(2);p:nth-of-type(n+2);:not(:nth-child(odd))';
+  ':scope > b;+ div;+ div b;+ * + div;~ p;p ~ b;.a ~ div > b, td;~ div ~ *;+ p ~ p;div p ~ *;:scope ~ div b;p + p;:nth-child(2);p:nth-of-type(n+2);:not(:nth-child(odd))';
 
 function itemsOf(html: string, selector: string, fields: HtmlFields) {
   return compileHtmlSource({ type: 'html', selector, fields }, undefined)(parsePage(html), { warn: () => {} }).items;
@@ -45,13 +45,13 @@ test('a field finds what cheerio finds from its record, in the same order', () =
         });
       expect(itemsOf(html, 'div', { ids: { selector, attr: 'id', collect_all: true } })).toEqual(expected);
     }),
-    { seed: 1, numRuns: 600 },
+    { seed: 1, numRuns: 900 },
   );
 });
 
-test('a long list of terms is read with the sibling of each', () => {
+test.each(['+ dd', '~ dd'])('a long list of terms is read with %s of each', (meaning) => {
   const html = `<dl>${Array.from({ length: 5000 }, (_, index) => `<dt>t<dd>${index}`).join('')}</dl>`;
-  expect(itemsOf(html, 'dt', { meaning: '+ dd' })).toMatchObject({ length: 5000, 4999: { meaning: '4999' } });
+  expect(itemsOf(html, 'dt', { meaning })).toMatchObject({ length: 5000, 4999: { meaning: '4999' } });
 });
 
 test('a flag counts by being there, and an option with no value has its text', () => {

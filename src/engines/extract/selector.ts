@@ -41,6 +41,40 @@ const pseudos: Options<PageNode, PageElement>['pseudos'] = {
 
 const isScope = (part: Selector): boolean => part.type === SelectorType.Pseudo && part.name === 'scope';
 
+type Matcher = (element: PageElement) => boolean;
+
+/** Whether an element comes after a sibling that matches `parts`. */
+function afterSibling(parts: Selector[], record: PageElement | undefined): Matcher {
+  const isAfter = (element: PageElement, first: PageElement | undefined): boolean =>
+    first?.parent === element.parent && placeOf(first).amongAll < placeOf(element).amongAll;
+  if (parts.every(isScope)) return (element) => isAfter(element, record);
+  const matches = matcherOf(parts, record);
+  const firsts = new WeakMap<PageNode, PageElement | undefined>();
+  return (element) => {
+    const { parent } = element;
+    if (!parent) return false;
+    if (!firsts.has(parent)) firsts.set(parent, parent.children.filter(isElement).find(matches));
+    return isAfter(element, firsts.get(parent));
+  };
+}
+
+/** css-select goes through all earlier siblings for each `~`, so that step is made a pseudo-class of ours. */
+function matcherOf(given: readonly Selector[], record: PageElement | undefined): Matcher {
+  // The library changes what it is given.
+  const parts = structuredClone(given) as Selector[];
+  const at = parts.findLastIndex(({ type }) => type === SelectorType.Sibling);
+  if (at < 0) return compile([parts], { pseudos }, record && [record]);
+  const options = {
+    pseudos: { ...pseudos, preceded: afterSibling(parts.slice(0, at), record) },
+    relativeSelector: false,
+  };
+  return compile(
+    [[{ type: SelectorType.Pseudo, name: 'preceded', data: null }, ...parts.slice(at + 1)]],
+    options,
+    record && [record],
+  );
+}
+
 /** Whether what it matches can depend on the record from which it is asked. */
 const dependsOnStart = (part: Selector): boolean =>
   isTraversal(part) || isScope(part) || (part.type === SelectorType.Pseudo && Array.isArray(part.data));
@@ -58,12 +92,18 @@ export function compileSearch(selector: string): Search {
   const choices = parse(selector);
   // Only the library's own pseudo-classes check their formulas before they are used.
   compile(selector);
-  const anywhere = compile(selector, { pseudos });
+  const hasSiblingStep = choices.flat().some(({ type }) => type === SelectorType.Sibling);
+  const matcherFrom = (record?: PageElement): Matcher => {
+    if (!hasSiblingStep) return compile(selector, { pseudos }, record && [record]);
+    const matchers = choices.map((parts) => matcherOf(parts, record));
+    return (element) => matchers.some((matches) => matches(element));
+  };
+  const anywhere = matcherFrom();
   const standsAlone = !choices.flat().some(dependsOnStart);
   const reach = Math.max(...choices.map(siblingsReached));
   return (within, visit) => {
     const isRecord = isElement(within);
-    const matches = isRecord && !standsAlone ? compile(selector, { pseudos }, [within]) : anywhere;
+    const matches = isRecord && !standsAlone ? matcherFrom(within) : anywhere;
     let hasMatched = false;
     let siblingsLeft = reach;
     for (let root: PageNode | null = within; root; root = siblingsLeft > 0 ? root.next : null) {
