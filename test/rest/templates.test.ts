@@ -28,6 +28,22 @@ test('64-bit integers inside lists and objects pass through filters, digit for d
   );
 });
 
+test('a decimal too long for a double stays a number, with its digits unless it is computed with', async () => {
+  const [long, twin] = ['37.77000000000000000313', '0.10000000000000000001'];
+  const { origin } = await startUpstream(() => `{"a":${long},"rows":[{"n":100},{"n":${long}}],"twins":[0.1,${twin}]}`);
+  const output = {
+    chosen: '{{ extracted.a if extracted.a < 40 }}',
+    sorted: "{{ extracted.rows | map(attribute='n') | sort }}",
+    rounded: '{{ extracted.a | round(2) }}',
+    doubled: '{{ extracted.a * 2 }}',
+    text: "{{ extracted.a ~ '°' }}",
+    twins: '{{ extracted.twins | list }}',
+  };
+  expect((await (await restTool({ fetch: { url: origin }, output }))()).content).toContain(
+    `{"chosen":${long},"sorted":[${long},100],"rounded":37.77,"doubled":75.54,"text":"${long}°","twins":[0.1,"${twin}"]}`,
+  );
+});
+
 // MiniJinja has no limit of its own, so this fails if an upgrade undoes the one that is put on it.
 test('a template cannot take more than 128 MB, and the next one renders', async () => {
   const { origin } = await startUpstream();

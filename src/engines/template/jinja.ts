@@ -2,6 +2,7 @@ import type { Environment } from 'minijinja-js';
 import { messageOf } from '../../core/errors.js';
 import { ExactNumber, isRecord } from '../../core/json.js';
 import { instantiateJinja, type JinjaModule } from './jinja-module.js';
+import { LongDecimals } from './long-decimals.js';
 
 const FUEL = 2_000_000;
 const MAX_INT64 = 2n ** 63n;
@@ -16,12 +17,13 @@ const REFUSED_INTEGER = "can't be represented as a JavaScript number";
 
 /** The keys that held null on the way into this render. On the way out, the bridge makes none and undefined alike. */
 const nullKeys = new Set<string>();
+let decimals: LongDecimals;
 
 /** MiniJinja reads `undefined` as none, which counts as defined, and knows nothing of our numbers. */
 function toJinja(value: unknown, limit = MAX_INT64): unknown {
   if (Array.isArray(value)) return value.map((item) => toJinja(item, limit));
   if (value instanceof ExactNumber)
-    return /^-?\d+$/.test(value.text) ? toJinja(BigInt(value.text), limit) : value.toJSON();
+    return /^-?\d+$/.test(value.text) ? toJinja(BigInt(value.text), limit) : decimals.standIn(value);
   if (typeof value === 'bigint') return value < limit && value > -limit ? value : LONG_INTEGER + value;
   if (!isRecord(value)) return value;
   const defined = Object.entries(value).filter(([, item]) => item !== undefined);
@@ -30,6 +32,7 @@ function toJinja(value: unknown, limit = MAX_INT64): unknown {
 }
 
 function fromJinja(value: unknown): unknown {
+  if (typeof value === 'number') return decimals.restored(value);
   if (typeof value === 'string' && value.includes(LONG_INTEGER))
     return WHOLE_LONG_INTEGER.test(value) ? BigInt(value.slice(1)) : value.replaceAll(LONG_INTEGER, '');
   if (Array.isArray(value)) return value.map(fromJinja);
@@ -80,8 +83,12 @@ export class Jinja {
     return this.environment.evalExpr('name is filter', { name });
   }
 
-  /** @param onStart Runs before each attempt, to drop what the callbacks of an earlier one collected. */
-  render(name: string, variables: Record<string, unknown>, onStart: () => void): string {
+  /**
+   * @param code The template's expressions, without their strings.
+   * @param onStart Runs before each attempt, to drop what the callbacks of an earlier one collected.
+   */
+  render(name: string, code: string, variables: Record<string, unknown>, onStart: () => void): string {
+    decimals = new LongDecimals(code, variables);
     const attempt = (limit: bigint): string => {
       onStart();
       nullKeys.clear();

@@ -1,5 +1,6 @@
 import { ConfigMistake, type KeyPath, messageOf, ToolError } from '../../core/errors.js';
-import { isRecord, toText } from '../../core/json.js';
+import { isRecord, mapLeaves, toText } from '../../core/json.js';
+import { lazy } from '../../core/lazy.js';
 import { isSecretVariable } from '../../core/secret-names.js';
 import type { Secrets } from '../../core/secrets.js';
 import { suggest } from '../../core/suggest.js';
@@ -18,7 +19,7 @@ import type { Filter } from './filters.js';
 import { Jinja } from './jinja.js';
 import type { Scope } from './scope.js';
 import { type Piece, type RenderedValue, type Slot, slotFor } from './slot.js';
-import { envNamesIn, filtersIn, type PlainExpression, type Token, tokenize } from './syntax.js';
+import { envNamesIn, filtersIn, maskStrings, type PlainExpression, type Token, tokenize } from './syntax.js';
 
 export interface TemplateOptions {
   /** The place encodes every value itself, so `urlencode` must not do so first. */
@@ -27,6 +28,12 @@ export interface TemplateOptions {
   inPieces?: boolean;
   /** An environment variable here is a secret, unless its name says what else it is. */
   holdsSecret?: boolean;
+}
+
+interface Compiled {
+  name: string;
+  code: string;
+  words: ReadonlySet<string>;
 }
 
 const MAX_RENDERED_CHARS = 32 * 1024 * 1024;
@@ -42,6 +49,16 @@ function walk(variables: unknown, path: readonly string[]): unknown {
 }
 
 let sharedJinja: Jinja | undefined;
+
+const knownValid = new Set<string>();
+
+/** Puts off compiling the templates of a config that ships with Toolrig until they are rendered: only a mistake would show sooner. */
+export function assumeValidTemplates(config: unknown): void {
+  mapLeaves(config, (leaf) => {
+    if (typeof leaf === 'string' && leaf.includes('{')) knownValid.add(leaf);
+    return leaf;
+  });
+}
 
 /** Compiles the templates of one tool. */
 export class Templates {
@@ -88,7 +105,7 @@ export class Template {
   /** Whether it reads an environment variable that holds a secret. */
   readonly readsSecret: boolean;
   /** Set unless the template is simple enough to render without MiniJinja, which is ten times slower and slow to load. */
-  private readonly compiled: { name: string; words: ReadonlySet<string> } | undefined;
+  private readonly compiled: (() => Compiled) | undefined;
 
   constructor(
     readonly source: string,
@@ -105,7 +122,10 @@ export class Template {
     const isPlainToken = (token: Token): boolean =>
       token.type === 'text' || (token.type === 'expression' && token.open + token.close === '{{}}');
     this.compiled =
-      this.tokens.every(isPlainToken) && this.slots.every((slot) => slot.plain) ? undefined : this.compile();
+      this.tokens.every(isPlainToken) && this.slots.every((slot) => slot.plain)
+        ? undefined
+        : lazy(() => this.compile());
+    if (!knownValid.has(source)) this.compiled?.();
   }
 
   text(scope: Scope): string {
@@ -151,7 +171,7 @@ export class Template {
   }
 
   /** Rewrites each `{{ x }}` as a call that hands us the value, since MiniJinja has no hook for printing. */
-  private compile(): NonNullable<Template['compiled']> {
+  private compile(): Compiled {
     const { jinja } = this.owner;
     let index = 0;
     const rewrite = (token: Token): string => {
@@ -181,16 +201,17 @@ export class Template {
     jinja.add(this.source);
     const shadows = shadowingFunctions(this.source);
     const words = new Set((shadows + this.source).match(/\w+/g));
-    return { name: jinja.add(shadows + this.tokens.map(rewrite).join('')), words };
+    const code = this.tokens.map((token) => ('code' in token ? maskStrings(token.code) : '')).join(' ');
+    return { name: jinja.add(shadows + this.tokens.map(rewrite).join('')), code, words };
   }
 
   private render(rendering: Rendering): string {
-    const { name, words } = this.compiled as NonNullable<Template['compiled']>;
+    const { name, code, words } = (this.compiled as () => Compiled)();
     // MiniJinja copies all that it is given, so it gets only the variables that the source names.
     const named = Object.entries(rendering.scope.variables).filter(([key]) => words.has(key));
     startRendering(rendering);
     try {
-      const text = this.owner.jinja.render(name, Object.fromEntries(named), () => rendering.values?.splice(0));
+      const text = this.owner.jinja.render(name, code, Object.fromEntries(named), () => rendering.values?.splice(0));
       if (text.length > MAX_RENDERED_CHARS) throw new RangeError('its output is over 32 MB');
       return text;
     } catch (error) {

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { packagePath } from '../../engines/package.js';
+import { assumeValidTemplates } from '../../engines/template/template.js';
 import { namePatterns, select } from '../../engines/tool-names.js';
 import { parseYaml, readYamlText } from '../../engines/yaml.js';
 import { defineKind, type Kind } from '../kind.js';
@@ -22,6 +23,7 @@ function pack(name: string, summary: string): Kind {
     config,
     async create(own, host) {
       const all = parseYaml(readYamlText(packagePath('packs', `${name}.yaml`))) as PackTool[];
+      assumeValidTemplates(all);
       const elsewhere = own.base_url && { base: own.base_url, allow_hosts: [new URL(own.base_url).host] };
       const declared = select(all, own, (tool) => [tool.name, tool.name.slice(name.length + 1)]).map((tool) =>
         host.declare({ ...tool, fetch: { ...tool.fetch, ...elsewhere } }),
