@@ -65,7 +65,7 @@ fetch:
   connection: google_calendar
   url: /calendar/v3/calendars/{{ calendar_id }}/events
   query:
-    timeMin: "{{ time_min or now() }}"
+    timeMin: "{{ time_min or listing_start }}"
     timeMax: "{{ time_max }}"
     q: "{{ query }}"
     singleEvents: true

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { decodePosition, encodePosition } from '../../src/engines/rest/page-token.js';
 import type { Listing } from '../../src/engines/rest/paginate.js';
 import { nextInLinkHeader } from '../../src/engines/rest/paging-style.js';
@@ -147,3 +147,30 @@ test.each([[{ total_field: '/count' }], [{ has_more_field: '/more' }]])(
     expect((await call()).content).toContain('there are more items');
   },
 );
+
+test('`listing_start` is the same on every page, also in a later call', async () => {
+  const dated = await startUpstream(({ query }) => ({
+    issues: range(3).map((n) => `${query.get('cursor')}${n}`),
+    next: `${query.get('cursor')}x`,
+  }));
+  const call = await restTool({ fetch: { url: dated.origin, query: { since: '{{ listing_start }}' } }, pagination });
+  vi.useFakeTimers({ toFake: ['Date'], now: new Date('2027-03-01T09:00:00Z') });
+  onTestFinished(() => void vi.useRealTimers());
+  const { page_info } = (await call()).data as Listing;
+  vi.setSystemTime(new Date('2027-03-01T10:00:00Z'));
+  await call({ page_token: page_info.next_token });
+  expect(dated.requests.map(({ query }) => query.get('since'))).toEqual(Array(4).fill('2027-03-01T09:00:00.000Z'));
+});
+
+test('the empty page that ends a scraped listing gives no warning, but an empty first page does', async () => {
+  const shop = await startUpstream(({ path, query }) =>
+    path === '/lamps' && query.get('page') === '1' ? '<li>a' : '<p>None',
+  );
+  const call = await restTool({
+    fetch: { url: `${shop.origin}/{{ kind }}` },
+    source: { type: 'html', selector: 'li', fields: { name: { attr: 'text' } } },
+    pagination: { style: 'page' },
+  });
+  expect((await call({ kind: 'lamps' })).metadata).not.toHaveProperty('warnings');
+  expect((await call({ kind: 'rugs' })).metadata?.warnings).toEqual(['nothing on the page matches li']);
+});

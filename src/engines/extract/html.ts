@@ -87,7 +87,7 @@ export function compileHtmlSource(
   const readPage = compileRecord(page_fields, 'page_fields', locale);
   // `body` only ends the search.
   const searchBase = compileSearch('head > base[href], body');
-  return (page, { base: address, warn }) => {
+  return (page, { base: address, warn, mayBeEmpty }) => {
     let declared = '';
     searchBase(page, ({ attribs }) => {
       declared = attribs.href ?? '';
@@ -99,7 +99,7 @@ export function compileHtmlSource(
       items.push(readRecord(record, surroundings));
       return false;
     });
-    if (items.length === 0) warn(`nothing on the page matches ${selector}`);
+    if (items.length === 0 && !mayBeEmpty) warn(`nothing on the page matches ${selector}`);
     return { ...readPage(page, surroundings), items };
   };
 }

@@ -12,6 +12,8 @@ import { count, localeOf, needed, option, pattern, refuseUnusedArgument } from '
 
 /** What extraction knows of the reply that it reads. */
 export interface Surroundings {
+  /** Whether a page with no records is no sign of a wrong selector. */
+  mayBeEmpty?: boolean;
   /** The page's address, for relative links. */
   base?: URL;
   warn(message: string): void;

@@ -8,9 +8,11 @@ export interface Position {
   /** Absent for the first page. */
   cursor?: string;
   skip: number;
+  /** When the listing began, in Unix seconds, if its request depends on that. */
+  startedAt?: number;
 }
 
-const WITH_SKIP = /^skip(\d+)~(.*)$/s;
+const WITH_SKIP = /^skip(\d+)(?:at(\d{1,11}))?~(.*)$/s;
 const LINK_TTL_MS = 7 * 24 * 60 * 60_000;
 
 export const badPageToken = (): ToolError =>
@@ -21,13 +23,14 @@ export const badPageToken = (): ToolError =>
   );
 
 /** At the start of a page, the token is the service's own cursor. */
-export function encodePosition({ cursor = '', skip }: Position): string {
+export function encodePosition({ cursor = '', skip, startedAt }: Position): string {
+  if (startedAt !== undefined) return `skip${skip}at${startedAt}~${cursor}`;
   return skip === 0 && cursor !== '' && !WITH_SKIP.test(cursor) ? cursor : `skip${skip}~${cursor}`;
 }
 
 export function decodePosition(token: string | undefined): Position {
-  const [, skip = '0', cursor = token] = WITH_SKIP.exec(token ?? '') ?? [];
-  return { cursor: cursor || undefined, skip: Number(skip) };
+  const [, skip = '0', startedAt, cursor = token] = WITH_SKIP.exec(token ?? '') ?? [];
+  return { cursor: cursor || undefined, skip: Number(skip), startedAt: startedAt ? Number(startedAt) : undefined };
 }
 
 /** A link stays in the store and the model gets a handle: an address from the model would be fetched with the tool's credentials. */

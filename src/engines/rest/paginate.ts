@@ -23,8 +23,10 @@ export interface Pager {
   sender: Sender;
   scope: Scope;
   links: Links;
+  /** Whether a template reads `listing_start`, which the page token must then carry. */
+  usesStart: boolean;
   call: Cancellation;
-  read(response: HttpResponse): Promise<unknown>;
+  read(response: HttpResponse, isLaterPage: boolean): Promise<unknown>;
   warn(message: string): void;
 }
 
@@ -51,13 +53,14 @@ function itemsOf(value: unknown, response: HttpResponse, { config: { items_field
   throw new ToolError('bad_response', `The reply has no list at ${field}.`, hint);
 }
 
-async function fetchPage(pager: Pager, cursor: string | undefined): Promise<Page> {
+async function fetchPage(pager: Pager, { cursor, startedAt }: Position): Promise<Page> {
   const { sender, style, scope } = pager;
+  const dated = startedAt === undefined ? {} : { listing_start: new Date(startedAt * 1000).toISOString() };
   const draft = await sender.draft(
-    scope.with({ page_token: cursor, input: { ...(scope.variables.input as object), page_token: cursor } }),
+    scope.with({ ...dated, page_token: cursor, input: { ...(scope.variables.input as object), page_token: cursor } }),
   );
   const response = await sender.send(style.apply(draft, cursor));
-  const value = await pager.read(response);
+  const value = await pager.read(response, cursor !== undefined);
   return { response, value, items: itemsOf(value, response, pager) };
 }
 
@@ -96,6 +99,7 @@ export async function paginate(pager: Pager, pageToken: string | undefined): Pro
   const { config, style, links } = pager;
   const start = decodePosition(pageToken);
   if (style.name === 'link' && start.cursor) start.cursor = await links.linkOf(start.cursor);
+  if (pager.usesStart) start.startedAt ??= Math.floor(Date.now() / 1000);
   let items: unknown[] = [];
   let at: Position | undefined = start;
   let total: number | undefined;
@@ -112,7 +116,7 @@ export async function paginate(pager: Pager, pageToken: string | undefined): Pro
     const startedAt = performance.now();
     let page: Page;
     try {
-      page = await fetchPage(pager, cursor);
+      page = await fetchPage(pager, here);
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
       if (isPastLastPage(pager, here, error)) {
@@ -149,8 +153,8 @@ export async function paginate(pager: Pager, pageToken: string | undefined): Pro
       pager.warn(
         'The service says that there are more items, but the reply does not say where. The operator must check `pagination`.',
       );
-    if (end < page.items.length) at = { cursor, skip: end };
-    else at = next === undefined || next === cursor ? undefined : { cursor: next, skip: 0 };
+    if (end < page.items.length) at = { ...here, skip: end };
+    else at = next === undefined || next === cursor ? undefined : { ...here, cursor: next, skip: 0 };
   }
   return listingOf(pager, items, total ?? (at || pageToken ? undefined : items.length), at);
 }
@@ -162,7 +166,7 @@ async function listingOf(
   next: Position | undefined,
 ): Promise<Listing> {
   const cursor = style.name === 'link' && next?.cursor ? await links.handleFor(next.cursor) : next?.cursor;
-  const next_token = next ? encodePosition({ cursor, skip: next.skip }) : null;
+  const next_token = next ? encodePosition({ ...next, cursor }) : null;
   return {
     items,
     page_info: { returned: items.length, total: total ?? null, has_more: next !== undefined, next_token },

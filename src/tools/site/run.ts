@@ -37,7 +37,7 @@ export interface SitePlan {
   forEach: Render | undefined;
   /** Whether a template may use `idempotency_key`. */
   needsKey: boolean;
-  paging: { config: PaginationConfig; style: PagingStyle } | undefined;
+  paging: { config: PaginationConfig; style: PagingStyle; usesStart: boolean } | undefined;
   read: ReadSource | 'json' | 'text' | undefined;
   extract: Extract<Record<string, unknown>> | undefined;
   output: Render | undefined;
@@ -64,6 +64,7 @@ async function usingReply<T>({ status }: HttpResponse, wasWrite: boolean, use: (
 /** One call of a `site_tool`. */
 class SiteCall implements Surroundings {
   base: URL | undefined;
+  mayBeEmpty = false;
   private scope: Scope;
   private account: Account | undefined;
   private warnings: Map<string, number> | undefined;
@@ -128,10 +129,12 @@ class SiteCall implements Surroundings {
     return usingReply(response, isWrite, async () => this.present(await this.read(response), outside));
   }
 
-  private readonly read = (response: HttpResponse): Promise<unknown> => {
+  private readonly read = (response: HttpResponse, isLaterPage = false): Promise<unknown> => {
     const { read } = this.plan;
     this.base = response.url;
     this.response = response;
+    // Numbered pages end with an empty one. A page that a link or a token promised should have records.
+    this.mayBeEmpty = isLaterPage && /^(?:page|offset)$/.test(this.plan.paging?.style.name ?? '');
     if (typeof read === 'function') return read(response, this);
     return read === undefined && isBinary(response) ? this.save(response) : readPlain(response, read);
   };
@@ -168,7 +171,7 @@ class SiteCall implements Surroundings {
     }
   }
 
-  private async list(sender: Sender, { config, style }: NonNullable<SitePlan['paging']>): Promise<ToolOutput> {
+  private async list(sender: Sender, paging: NonNullable<SitePlan['paging']>): Promise<ToolOutput> {
     const { runtime, context, scope, read, warn } = this;
     const links = new Links(
       runtime.store.collection({ user: context.user }, 'page-links', context.agent, this.plan.name),
@@ -176,7 +179,7 @@ class SiteCall implements Surroundings {
     );
     try {
       const listing = await paginate(
-        { config, style, sender, scope, links, call: context, read, warn },
+        { ...paging, sender, scope, links, call: context, read, warn },
         toText(this.args.page_token) || undefined,
       );
       return await this.present(listing, outside, listing.page_info);

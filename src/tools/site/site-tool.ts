@@ -74,6 +74,7 @@ const PROVIDED = [
   'body',
   'headers',
   'page_token',
+  'listing_start',
   'response',
   'connection',
   'steps',
@@ -112,12 +113,12 @@ function warnOfUnknownVariables(templates: Templates, { declared, warn }: KindHo
 function planPaging({ pagination }: Config, fetch: FetchConfig, templates: Templates): SitePlan['paging'] {
   const chosen = pagination ?? fetch.pagination;
   if (!chosen) return undefined;
-  const usesToken = templates.all.some(({ template }) =>
-    template.slots.some(({ code }) => /\bpage_token\b/.test(code)),
-  );
+  const uses = (variable: RegExp): boolean =>
+    templates.all.some(({ template }) => template.slots.some(({ code }) => variable.test(code)));
   return {
     config: chosen,
-    style: pagingStyleOf(chosen, pagination ? ['pagination'] : ['fetch', 'pagination'], usesToken),
+    style: pagingStyleOf(chosen, pagination ? ['pagination'] : ['fetch', 'pagination'], uses(/\bpage_token\b/)),
+    usesStart: uses(/\blisting_start\b/),
   };
 }
 
