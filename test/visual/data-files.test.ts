@@ -56,6 +56,27 @@ describe('CSV', () => {
     expect(rowsOf('year,sex,n\n2026,F,1\n2026,M,2\n2026,Total,3\n2027,F,4')).toHaveLength(4);
   });
 
+  test.each([
+    'claim,type,amount\nA,Partial loss,500\nB,Partial loss,500\nC,Total loss,1000\nD,Theft,300',
+    'date,eclipse,count\n2024-04-08,Annular,1\n2026-08-12,Total,1',
+    'dish,price\nNoodles,8\nDim Sum,8\nRice,3',
+    'name,votes\nLi Wei,3\nAnn Sum,3',
+    'title,stars\nHeat,2\nAlien,2\nTotal Recall,4\nUp,5',
+    'metric,value\ncount,1\nsum,1\nmean,1',
+    'temp,rain\n11,0\n12,5\n13,0\n,5',
+    '# of items,name\n1,a\n2,b',
+    'day,200,404,500\nMon,1000,3,1\nTue,1200,4,0',
+    'product,202412,202501\nA,5,6\nB,7,8',
+    'name,valued_at,timestamp\nCar,45000,20000\nVan,42000,20100',
+    'version,ip,phone\n1.10,192.168.100.200,555 123 456\n1.2,172.217.160.110,555 987 654',
+    'app_version,n\n10.11.12,1\n11.10.13,2',
+    'ids,price\n"1,2",1.234\n"4,5",2.345',
+    'id,text\n1,"""Hi,"" she said,\nthen, left"\n2,x',
+  ])('keeps every row and value of a clean file: %j', (text) => {
+    const { value, columns = [] } = parseData(text);
+    expect(stringify(value as object[], { header: true, columns: columns.map(({ name }) => name) })).toBe(`${text}\n`);
+  });
+
   test('takes a count of days for a date only under the name of one, and says so', () => {
     const { value, notes } = parseData('OrderDate,id,Sales to date\n46095.5,46001,46002');
     expect(value).toEqual([{ OrderDate: '2026-03-14T12:00:00', id: 46001, 'Sales to date': 46002 }]);
@@ -85,6 +106,8 @@ describe('CSV', () => {
     expect(columnOf(['1,234', '2.5'])).toEqual([1234, 2.5]);
     expect(columnOf(['1.234'], 'de')).toEqual([1234]);
     expect(rowsOf('k,v\nx,1.234')).toEqual([{ k: 'x', v: 1.234 }]);
+    expect(rowsOf('k,v\nx,"1,234"\ny,900')).toMatchObject([{ v: 1234 }, { v: 900 }]);
+    expect(() => rowsOf('k,v\nx,"1,234"')).toThrow(/ambiguous/);
     expect(() => rowsOf('k\tv\nx\t1.200\ny\t900')).toThrow(/ambiguous/);
     expect(() => columnOf(['7', '1.234'])).toThrow(/"v", line 3: "1.234" is ambiguous; set `locale`/);
     expect(() => columnOf(['01/02/2027'])).toThrow(/line 2.*ambiguous/);

@@ -43,10 +43,20 @@ const SPELLED_DATE = new RegExp(String.raw`^(?:${DAY_SHAPES.join('|')})(?:,?[ T]
 /** 1/31/27, 31.01.27 and 31-Jan-27, up to the year. With hyphens and no month's name, the year may as well come first. */
 const BEFORE_SHORT_YEAR = /^(?:\d\d?\/\d\d?\/|\d\d\.\d\d\.|\d\d?[ -]\p{L}{3,}[ -])(?=(\d\d)(?:$|,? \d\d?:))/u;
 /** Not "sales to date" or "visits per day", which hold quantities. */
-const DATE_NAME = /(?:^|(?<!to)[\s_-])(?:date|datum|fecha|дата)$|^(?:date of|fecha de|дата) |^(?:day|timestamp)$|_at$/i;
+const DATE_NAME = /(?:^|(?<!to)[\s_-])(?:date|datum|fecha|дата)$|^(?:date of|fecha de|дата) /i;
+/** These may also head a count of days or of milliseconds, so only the days of 2009 to 2036 are taken. */
+const LOOSE_DATE_NAME =
+  /^(?:day|timestamp)$|(?:creat|updat|modifi|delet|start|end|finish|order|shipp|post|publish)ed_at$/i;
+const IDENTIFIER_NAME = /(?:^|[\s_-])(?:ids?|sku|code|version|ip|address|host|phone|tel|fax|zip|isbn)$/i;
 const SERIAL = /^[2-7]\d{4}(?:[.,]\d+)?$/;
 /** A spreadsheet's number for 1970-01-01. */
 const UNIX_SERIAL = 25_569;
+
+const wordsOf = (name: string): string => name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, '_');
+
+/** Under a name such as "version" or "ip", 1.10, 10.11.12 and 192.168.100.200 are neither numbers nor dates. */
+export const areIdentifiers = (cells: readonly string[], name: string): boolean =>
+  IDENTIFIER_NAME.test(wordsOf(name)) && !cells.every((cell) => isMissing(cell) || /^-?\d+$/.test(cell));
 
 export const isMissing = (cell: string): boolean => cell.length < 8 && MISSING.test(cell);
 
@@ -130,8 +140,9 @@ export function readNumbers(
     if (!quantity || (!asQuantities && (quantity.unit || CODE.test(cell))))
       throw new Unreadable(cell, 'is not a number');
     checkUnit(cell, quantity.unit);
-    const isMachineMade = options.pointIsDecimal && !quantity.figure.includes(',');
-    return readNumber(quantity.figure, localeOf() ?? (isMachineMade ? 'en' : undefined));
+    // Nobody writes $1,200 for a dollar and twenty cents.
+    const isEnglish = quantity.figure.includes(',') ? /^[$£¥₹]$/.test(quantity.unit) : options.pointIsDecimal;
+    return readNumber(quantity.figure, localeOf() ?? (isEnglish ? 'en' : undefined));
   });
 }
 
@@ -166,10 +177,11 @@ export function readDates(cells: readonly string[], options: ColumnOptions): (st
 
 /** A spreadsheet's counts of days as ISO dates, in a column that is named as dates and holds nothing else. */
 export function readSerialDates(cells: readonly string[], options: ColumnOptions): (string | null)[] | Misfit {
-  if (!DATE_NAME.test(options.name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, '_')))
-    return new Misfit(0, 'is not named as a date');
+  const name = wordsOf(options.name);
+  const isNamed = DATE_NAME.test(name);
+  if (!isNamed && !LOOSE_DATE_NAME.test(name)) return new Misfit(0, 'is not named as a date');
   const dates = readCells(cells, options, (cell) => {
-    if (!SERIAL.test(cell)) throw new Unreadable(cell, 'is not a count of days');
+    if (!SERIAL.test(cell) || (!isNamed && cell[0] !== '4')) throw new Unreadable(cell, 'is not a count of days');
     const seconds = Math.round((Number(cell.replace(',', '.')) - UNIX_SERIAL) * 86_400);
     return new Date(seconds * 1000).toISOString().slice(0, seconds % 86_400 === 0 ? 10 : 19);
   });

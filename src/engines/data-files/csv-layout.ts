@@ -18,17 +18,19 @@ const filled = (cells: readonly string[]): number => cells.filter(Boolean).lengt
 
 const widthOf = (cells: readonly string[]): number => cells.findLastIndex(Boolean) + 1;
 
+const isComment = ({ cells }: Line): boolean => /^#\s/.test(cells[0] ?? '');
+
 const quote = ({ cells }: Line): string => JSON.stringify(clip(cells.filter(Boolean).join(' '), 60));
 
 /** Titles, export details and group names stand above the header, and fill fewer cells than it does. */
 function findHeader(lines: readonly Line[]): number {
   const top = lines.slice(0, MAX_LINES_ABOVE_HEADER);
   const fullest = Math.max(...top.map(({ cells }) => filled(cells)));
-  const isComment = ({ cells }: Line): boolean => /^#\s/.test(cells[0] ?? '');
   const index = top.findIndex((line, at) => {
-    if (isComment(line)) return false;
     const count = filled(line.cells);
     const next = lines[at + 1]?.cells ?? [];
+    // "# of items" is a name, and some programs write the header as a comment.
+    if (isComment(line)) return count > 1 && count >= fullest && isData(lines[at + 1], lines[at + 2]);
     // A table's corner is often empty, and a stray cell may widen one row.
     const lacksOnlyCorner = line.cells[0] === '' && count >= next.length - 1;
     const isAsWide = count > 1 && count >= usualWidth(top.slice(at + 1)).width;
@@ -63,11 +65,18 @@ function isUnitsRow({ cells }: Line, below: readonly Line[]): boolean {
   );
 }
 
-/** Whether a line has figures just where the next has, and they are not the years or the 1, 2, 3 of a header. */
-function isData({ cells }: Line, next: Line | undefined): boolean {
+/** As over a cross table: a name, and then three or more rising steps such as ages, sizes or percentiles. */
+function isScale([name = '', ...steps]: readonly string[]): boolean {
+  const values = steps.map((step) => (/^\d+%?$/.test(step) ? Number.parseInt(step, 10) : Number.NaN));
+  return !isFigure(name) && values.length > 2 && values.every((value, at) => value > (values[at - 1] ?? -1));
+}
+
+/** Whether a line has figures just where the next has, and they are not the years, months or 1, 2, 3 of a header. */
+function isData(line: Line | undefined, next: Line | undefined): boolean {
+  const cells = line?.cells ?? [];
   const kindOf = (cell = ''): string => (looksLikeDay(cell) ? 'date' : (splitQuantity(cell)?.unit ?? 'text'));
   const figures = cells.filter(isFigure);
-  const isYears = figures.every((cell) => /^(?:19|20)\d\d$/.test(cell));
+  const isYears = figures.every((cell) => /^(?:19|20)\d\d(?:\.?(?:0\d|1[0-2]))?$/.test(cell));
   const isCount = figures.length > 1 && figures.every((cell, at) => Number(cell) === Number(figures[0]) + at);
   const isAlike = (cell: string, at: number): boolean =>
     isMissing(cell) || isMissing(next?.cells[at] ?? '') || kindOf(cell) === kindOf(next?.cells[at]);
@@ -79,7 +88,7 @@ function findFooter(body: readonly Line[]): number {
   const start = body.findLastIndex(({ cells }) => filled(cells) > 1) + 1;
   const [before, first] = [body[start - 1], body[start]];
   if (!before || !first || body.findIndex(({ cells }) => filled(cells) === 1) < start) return body.length;
-  const isApart = (first.isSetOff && !before.isSetOff) || isCalledTotal(before) || /^#\s/.test(first.cells[0] ?? '');
+  const isApart = (first.isSetOff && !before.isSetOff) || isCalledTotal(before) || isComment(first);
   return isApart ? start : body.length;
 }
 
@@ -123,8 +132,11 @@ export function findLayout(text: string, note: (text: string) => void): Layout {
   if (!top) throw badData('It holds no table.', 'Export it again.');
   if (at > 0)
     note(`The table starts on line ${top.number}; what stands above it (${quote(lines[0] as Line)}) is not data.`);
-  const hasHeader = !isData(top, lines[at + 1]);
+  const isLikeData = isData(top, lines[at + 1]);
+  const hasHeader =
+    !isLikeData || (isScale(top.cells) && !lines.some((line) => line !== top && line.cells[0] === top.cells[0]));
   if (!hasHeader) note(`Line ${top.number} holds values and not names, so the columns are numbered.`);
+  else if (isLikeData) note(`The rising numbers on line ${top.number} are taken as the names of the columns.`);
   const body = hasHeader ? rowsUnder(top, lines.slice(at + 1), note) : lines.slice(at);
   const [footer] = body.splice(findFooter(body));
   if (footer) note(`The table ends before line ${footer.number}; what stands there (${quote(footer)}) is not data.`);

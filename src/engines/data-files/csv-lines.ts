@@ -70,6 +70,15 @@ function swallowsRows({ cells }: Line, separator: string): boolean {
   );
 }
 
+function isStrictCsv(text: string, separator: string): boolean {
+  try {
+    split(text, separator, { relax_quotes: false });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** The lines that hold anything. Excel's `sep=` line names the separator. */
 export function readLines(given: string): { separator: string; lines: Line[] } {
   const unix = given.replace(/\r\n?/g, '\n');
@@ -80,7 +89,8 @@ export function readLines(given: string): { separator: string; lines: Line[] } {
   try {
     const lines = split(text, separator);
     const open = lines.find((line) => swallowsRows(line, separator));
-    if (open) throw badData(`Line ${open.number} opens a quote that runs on into the next rows.`, hint);
+    if (open && !isStrictCsv(text, separator))
+      throw badData(`Line ${open.number} opens a quote that runs on into the next rows.`, hint);
     return { separator, lines };
   } catch (error) {
     throw error instanceof CsvError ? badData(`It is not valid CSV: ${error.message}.`, hint) : error;

@@ -1,6 +1,15 @@
-import { lazy } from '../../core/lazy.js';
-import { type ColumnOptions, localeShownBy, Misfit, readDates, readNumbers, readSerialDates } from './columns.js';
-import { findLayout } from './csv-layout.js';
+import {
+  areIdentifiers,
+  type ColumnOptions,
+  isMissing,
+  localeShownBy,
+  Misfit,
+  readDates,
+  readNumbers,
+  readSerialDates,
+  splitQuantity,
+} from './columns.js';
+import { findLayout, type Layout } from './csv-layout.js';
 import { cellsOf, type Line } from './csv-lines.js';
 import { findTotals, isCalledTotal } from './csv-totals.js';
 
@@ -18,6 +27,11 @@ export interface CsvTable {
 const MAX_NAMED_LINES = 5;
 
 function readColumn(cells: string[], options: ColumnOptions): { type: Column['type']; values: unknown[] } {
+  const asText = (): { type: 'text'; values: unknown[] } => ({
+    type: 'text',
+    values: cells.map((cell) => cell || null),
+  });
+  if (areIdentifiers(cells, options.name)) return asText();
   for (const [type, read] of [
     ['date', readSerialDates],
     ['number', readNumbers],
@@ -28,12 +42,26 @@ function readColumn(cells: string[], options: ColumnOptions): { type: Column['ty
   }
   if (cells.some(Boolean) && cells.every((cell) => /^(?:true|false|)$/i.test(cell)))
     return { type: 'boolean', values: cells.map((cell) => (cell ? cell.length === 4 : null)) };
-  return { type: 'text', values: cells.map((cell) => cell || null) };
+  return asText();
 }
 
 /** A program that writes 1.200 also writes 900.000, so beside a bare 900 the point may group thousands. */
 const mayGroupByPoint = (cells: readonly string[]): boolean =>
   [/^-?\d{1,3}\.\d\d0$/, /^-?[1-9]\d{0,2}$/].every((form) => cells.some((cell) => form.test(cell)));
+
+/** The decimal mark of the file's columns of quantities, if they agree on one. */
+function localeOfFile({ columns, body }: Layout): string | undefined {
+  const shown = columns.flatMap(({ name, at }) => {
+    const cells = cellsOf(body.slice(0, 1000), at);
+    const areQuantities = !areIdentifiers(cells, name) && cells.every((cell) => isMissing(cell) || splitQuantity(cell));
+    return (areQuantities && localeShownBy(cells)) || [];
+  });
+  return new Set(shown).size === 1 ? shown[0] : undefined;
+}
+
+/** Between commas, "1,234" beside a bare 900 is how a spreadsheet saves whole numbers. */
+const groupsByComma = (cells: readonly string[]): boolean =>
+  [/^-?[1-9]\d{0,2},\d{3}$/, /^-?[1-9]\d{0,2}$/].every((form) => cells.some((cell) => form.test(cell)));
 
 function totalsNote(totals: readonly Line[]): string {
   const numbers = totals.slice(0, MAX_NAMED_LINES).map(({ number }) => number);
@@ -44,12 +72,13 @@ function totalsNote(totals: readonly Line[]): string {
 
 /** A delimited table with typed columns. `note` is told of each part of the text that was not taken as it stands. */
 export function parseCsv(text: string, locale: string | undefined, note: (text: string) => void): CsvTable {
-  const { separator, columns, body: lines } = findLayout(text, note);
-  const numberLocale = lazy(() => localeShownBy(lines.slice(0, 1000).flatMap(({ cells }) => cells)));
+  const layout = findLayout(text, note);
+  const { separator, columns, body: lines } = layout;
+  const numberLocale = localeOfFile(layout);
   const optionsOf = (column: number, rows: readonly Line[]): ColumnOptions => ({
     name: columns.find(({ at }) => at === column)?.name ?? '',
     locale,
-    numberLocale: numberLocale(),
+    numberLocale: numberLocale ?? (separator === ',' && groupsByComma(cellsOf(rows, column)) ? 'en' : undefined),
     pointIsDecimal: separator !== ';' && !mayGroupByPoint(cellsOf(rows, column)),
     place: (index) => `line ${rows[index]?.number}`,
     note,

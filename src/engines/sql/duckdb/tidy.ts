@@ -2,6 +2,7 @@
 import { clip } from '../../../core/content.js';
 import { explain } from '../../../core/errors.js';
 import {
+  areIdentifiers,
   type ColumnOptions,
   isMissing,
   Misfit,
@@ -20,7 +21,7 @@ export interface Tidied {
 
 function read(cells: string[], options: ColumnOptions): Tidied & { values?: unknown[] } {
   const filled = cells.filter((cell) => !isMissing(cell));
-  if (filled.length === 0) return {};
+  if (filled.length === 0 || areIdentifiers(cells, options.name)) return {};
   const dates = readDates(cells, options);
   if (!(dates instanceof Misfit)) return { type: 'date', values: dates };
   const unit = splitQuantity(filled.find((cell) => /[\p{Sc}%]/u.test(cell)) ?? '')?.unit;
