@@ -183,6 +183,18 @@ describe.skipIf(lacks('chromium-headless-shell'))('in Chromium', async () => {
     expect(await page.content()).toBe('The user answered: {"city":"Oslo"}');
   });
 
+  test('what is edited as JSON goes back into the form, or stays if the form cannot hold it', async () => {
+    const page = await open('plan_task', await serve({ tools: ['plan_task'] }));
+    const toggle = () => page.getByRole('button', { name: 'Edit as JSON' }).click();
+    await toggle();
+    await page.getByLabel('Arguments as JSON').fill('{"goal": "Ship", "unknown": 1}');
+    await toggle();
+    await page.getByText('cannot hold this').waitFor();
+    await page.getByLabel('Arguments as JSON').fill('{"goal": "Ship it"}');
+    await toggle();
+    expect(await page.getByLabel('goal').inputValue()).toBe('Ship it');
+  });
+
   test('an approval shows every argument, a review its risk, and a cut result its next page', async () => {
     const tools = [{ ...RESET, op: 'set' }, 'human_review', 'plan_task'];
     const page = await open('reset', await serve({ tools, limits: { max_result_chars: 1000 } }));

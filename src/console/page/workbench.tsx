@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { AskRequest } from '../../core/asking.js';
-import { isJson, valuesJson } from '../../engines/visual/page/fields.js';
+import { draftsOf, isJson, valuesJson } from '../../engines/visual/page/fields.js';
 import { SchemaFields } from '../../engines/visual/page/schema-form.js';
 import type { ToolEntry } from '../protocol.js';
 import { AskCard } from './ask-card.js';
@@ -23,6 +24,12 @@ function ArgumentForm({ tool: { inputSchema: schema }, bench }: { tool: ToolEntr
     input.setCustomValidity(isJson(input.value) ? '' : 'Enter valid JSON.');
     edit({ json: input.value });
   };
+  const [misfit, setMisfit] = useState<string>();
+  const switchEditor = (): void => {
+    const typed = json === undefined ? drafts : draftsOf(schema, json.trim() || '{}');
+    if (typed) edit({ drafts: typed, json: json === undefined ? valuesJson(schema, drafts) : undefined });
+    setMisfit(typed ? undefined : json);
+  };
   const hasFields = Object.keys(schema.properties ?? {}).length > 0;
   return (
     <form class="panel" onSubmit={submit} onKeyDown={submitOnControlEnter}>
@@ -35,6 +42,11 @@ function ArgumentForm({ tool: { inputSchema: schema }, bench }: { tool: ToolEntr
           value={json}
           onInput={typeJson}
         />
+      )}
+      {json !== undefined && json === misfit && (
+        <p class="notice bad" role="alert">
+          The form's fields cannot hold this. Mend it, or clear it, to go back to them.
+        </p>
       )}
       {json === undefined && hasFields && (
         <SchemaFields schema={schema} drafts={drafts} onDrafts={(next) => edit({ drafts: next })} isTechnical />
@@ -49,12 +61,7 @@ function ArgumentForm({ tool: { inputSchema: schema }, bench }: { tool: ToolEntr
           </button>
         )}
         <span class="muted hint">{hasFields ? 'Ctrl+Enter' : 'This tool takes no arguments.'}</span>
-        <button
-          type="button"
-          class="quiet"
-          aria-pressed={json !== undefined}
-          onClick={() => edit({ json: json === undefined ? valuesJson(schema, drafts) : undefined })}
-        >
+        <button type="button" class="quiet" aria-pressed={json !== undefined} onClick={switchEditor}>
           Edit as JSON
         </button>
       </div>

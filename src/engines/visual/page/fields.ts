@@ -1,4 +1,5 @@
 // A form's values are kept as the text that was typed and sent as JSON text, so that no digit of a long number is lost.
+import { isRecord, parseExactJson, stringifyJson } from '../../../core/json.js';
 import type { JsonSchema } from '../../../core/tool.js';
 
 export type Control = 'line' | 'text' | 'number' | 'switch' | 'choice' | 'choices' | 'json';
@@ -68,6 +69,35 @@ export function valuesJson({ properties = {}, required = [] }: JsonSchema, draft
     return json ? `${JSON.stringify(name)}: ${json}` : [];
   });
   return `{${members.join(', ')}}`;
+}
+
+/** The reverse of `valuesJson`, or nothing if the fields cannot hold all of this JSON. */
+export function draftsOf({ properties = {} }: JsonSchema, json: string): Drafts | undefined {
+  const values = isJson(json) ? parseExactJson(json) : undefined;
+  if (!isRecord(values)) return undefined;
+  const drafts = Object.entries(values).map(([name, value]) => {
+    const field = Object.hasOwn(properties, name) ? properties[name] : undefined;
+    return [name, field && draftFor(name, field, value)];
+  });
+  return drafts.every(([, draft]) => draft) ? Object.fromEntries(drafts) : undefined;
+}
+
+function draftFor(name: string, field: JsonSchema, value: unknown): string | false | undefined {
+  const json = stringifyJson(value);
+  const isAmong = (choices: readonly unknown[] = [], one = value): boolean => choices.includes(one);
+  switch (controlOf(name, field)) {
+    case 'line':
+      return typeof value === 'string' && !/[\r\n]/.test(value) && value;
+    case 'text':
+      return typeof value === 'string' && value;
+    case 'switch':
+    case 'choice':
+      return isAmong(field.enum ?? [true, false]) && json;
+    case 'choices':
+      return Array.isArray(value) && value.every((one) => isAmong(field.items?.enum, one)) && json;
+    default:
+      return jsonOf(name, field, json);
+  }
 }
 
 export const draftOf = (drafts: Drafts, name: string): string =>
