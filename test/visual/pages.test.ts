@@ -39,6 +39,12 @@ describe.skipIf(lacks('chromium-headless-shell'))('in Chromium', async () => {
     return page;
   }
 
+  test('amounts of money keep their spelling and sort by value', async () => {
+    const page = await openSaved('table', { data: ['$1,200.50', '$30', '-$7', '$5.25'].map((price) => ({ price })) });
+    await page.getByRole('button', { name: 'price' }).click();
+    await eventually(() => page.locator('tbody td').allTextContents()).toEqual(['-$7', '$5.25', '$30', '$1,200.50']);
+  });
+
   test('a saved table of 10,000 rows sorts, searches and pages', async () => {
     const page = await openSaved('table', {
       data: Array.from({ length: 10_000 }, (_, n) => ({ n, name: `row ${n}` })),

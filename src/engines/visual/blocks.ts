@@ -128,6 +128,11 @@ export interface ShownColumn {
 
 const DECIMAL = /^-?\d+(?:\.\d+)?$/;
 
+const AMOUNT = /^[-−(]?\p{Sc}?\s?-?\d[\d.,'’\s]*[\p{Sc}%]?\)?$/u;
+
+const areAmounts = (values: readonly unknown[]): boolean =>
+  values.every((value) => AMOUNT.test(toText(value))) && values.some((value) => /[\p{Sc}%]/u.test(toText(value)));
+
 const hasAtMost = (decimals: number, value: unknown): boolean =>
   typeof value === 'number' && Number(value.toFixed(decimals)) === value;
 
@@ -142,7 +147,7 @@ export function shownColumns({ columns, rows }: TableBlock): ShownColumn[] {
       const value = cellOf(row, key);
       return typeof value === 'number' && decimals !== undefined ? value.toFixed(decimals) : toText(value);
     };
-    return { key, title, align: align ?? (isNumeric ? 'right' : 'left'), isNumeric, text };
+    return { key, title, align: align ?? (isNumeric || areAmounts(values) ? 'right' : 'left'), isNumeric, text };
   });
 }
 

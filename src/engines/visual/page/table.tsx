@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { clip } from '../../../core/content.js';
+import { readNumbers, toFloat } from '../../data-files/columns.js';
 import { cellOf, plural, type Row, type ShownColumn, shownColumns, type TableBlock, webLink } from '../blocks.js';
 
 interface Order {
@@ -21,14 +22,19 @@ const MAX_CELL_CHARS = 300;
 
 const { compare } = new Intl.Collator(undefined, { numeric: true });
 
+/** The values of a column of text such as $1,200.50 or -3 %. Where no mark is plainly decimal, all group thousands. */
+function amountsOf(texts: readonly string[]): number[] {
+  const numberLocale = texts.some((text) => text.includes(',')) ? 'en' : 'de';
+  const amounts = readNumbers(texts, { name: '', numberLocale, place: String }, true);
+  return Array.isArray(amounts) ? amounts.map((amount) => toFloat(amount ?? 0)) : [];
+}
+
 /** Empty cells come last either way. */
 function sorted(rows: readonly Row[], column: ShownColumn, isDescending: boolean): Row[] {
   const sign = isDescending ? -1 : 1;
-  const keyed = rows.map((row) => ({
-    row,
-    text: column.text(row),
-    number: column.isNumeric ? Number(cellOf(row, column.key)) : 0,
-  }));
+  const texts = rows.map(column.text);
+  const numbers = column.isNumeric ? rows.map((row) => Number(cellOf(row, column.key))) : amountsOf(texts);
+  const keyed = rows.map((row, at) => ({ row, text: texts[at] ?? '', number: numbers[at] ?? 0 }));
   const filled = keyed
     .filter(({ text }) => text !== '')
     .sort((a, b) => sign * (a.number - b.number || compare(a.text, b.text)));
