@@ -124,6 +124,13 @@ describe.skipIf(lacks('ffmpeg'))('audio_mixer', () => {
     );
   });
 
+  test('keeps no file that passes the scratch quota', async () => {
+    const kit = await openKit({ tools: ['audio_mixer'], storage: { scratch_mb: 0.5 } });
+    const silence = (secs: number) => kit.call('audio_mixer', { segments: [{ silence: secs }], format: 'wav' });
+    expect((await silence(60)).error?.code).toBe('quota_exceeded');
+    expect(readdirSync(dirname(listen(await silence(1)).path))).toEqual(['mix.wav']);
+  });
+
   test('reads only sound inside its roots, and leaves no file behind on failure', async () => {
     const { mix, folder } = await openMixer();
     symlinkSync(join(folder, 'private.wav'), join(folder, 'sounds/link.wav'));

@@ -1,22 +1,23 @@
-import { lstat, mkdir, readdir, stat } from 'node:fs/promises';
-import { basename, dirname, join, normalize, relative, sep, win32 } from 'node:path';
+import { lstat, mkdir, stat } from 'node:fs/promises';
+import { basename, dirname, join, normalize, relative, win32 } from 'node:path';
 import { codeOf, ToolError } from '../../core/errors.js';
 import type { Session } from '../../core/session.js';
 import { confine } from '../../engines/files/paths.js';
 import { scratch } from '../../engines/files/scratch.js';
-import { keepTally, readTally, type Tally } from '../../engines/files/tally.js';
-import { DRAFT_NAME, writeAtomically } from '../../engines/files/write.js';
+import {
+  countFolder,
+  type Entry,
+  entriesOf,
+  fits,
+  keepTally,
+  overQuota,
+  readTally,
+  type Tally,
+} from '../../engines/files/tally.js';
+import { writeAtomically } from '../../engines/files/write.js';
 import type { Runtime } from '../../engines/runtime.js';
 import { isNotText } from './window.js';
 
-interface Entry {
-  path: string;
-  type: 'file' | 'dir' | 'link';
-  size: number;
-}
-
-const MB = 1024 * 1024;
-const MAX_ENTRIES = 10_000;
 const STAY_INSIDE = 'Use a relative path with no "..".';
 
 /** For each error of the file system: our code, the cause and the next step. The system's own text names the real path. */
@@ -35,14 +36,13 @@ const FAULTS: Record<string, [string, string, string]> = {
 export class ScratchFolder {
   private constructor(
     readonly root: string,
-    private readonly quotaBytes: number,
+    private readonly quotaMb: number,
   ) {}
 
   static use<R>(runtime: Runtime, session: Session, work: (folder: ScratchFolder) => Promise<R>): Promise<R> {
-    const quotaBytes = runtime.settings.storage.scratch_mb * MB;
     const workIn = async (root: string): Promise<R> => {
       try {
-        return await work(new ScratchFolder(root, quotaBytes));
+        return await work(new ScratchFolder(root, runtime.settings.storage.scratch_mb));
       } catch (error) {
         if (isNotText(error))
           throw new ToolError('wrong_type', 'The file is not UTF-8 text.', 'Use a tool made for its format.');
@@ -78,19 +78,8 @@ export class ScratchFolder {
     return join(await this.locate(dirname(normalize(path))), name);
   }
 
-  /** All that a folder holds, at any depth, in order. Links are not followed. */
-  async entries(folder: string): Promise<Entry[]> {
-    const names = (await readdir(folder)).filter((name) => !DRAFT_NAME.test(name)).sort();
-    const found = await Promise.all(
-      names.map(async (name): Promise<Entry[]> => {
-        const full = join(folder, name);
-        const info = await lstat(full).catch(() => undefined);
-        const path = relative(this.root, full).replaceAll(sep, '/');
-        if (info?.isDirectory()) return [{ path, type: 'dir', size: 0 }, ...(await this.entries(full))];
-        return info ? [{ path, type: info.isSymbolicLink() ? 'link' : 'file', size: info.size }] : [];
-      }),
-    );
-    return found.flat();
+  entries(folder: string): Promise<Entry[]> {
+    return entriesOf(folder, this.root);
   }
 
   /** Returns the file's size. Past the quota, the old file stays as it was. */
@@ -113,31 +102,17 @@ export class ScratchFolder {
     const withRoom = (tally: Tally | undefined): Tally | undefined => {
       if (!tally) return undefined;
       const [entries, bytes] = [tally.entries + (old ? 0 : 1), tally.bytes + size - (old?.isFile() ? old.size : 0)];
-      return entries <= MAX_ENTRIES && bytes <= this.quotaBytes ? { ...tally, entries, bytes } : undefined;
+      return fits({ entries, bytes }, this.quotaMb) ? { ...tally, entries, bytes } : undefined;
     };
-    const tally = withRoom(await readTally(this.root)) ?? withRoom(await this.count());
-    if (!tally) throw this.overQuota();
+    const tally = withRoom(await readTally(this.root)) ?? withRoom(await countFolder(this.root));
+    if (!tally) throw overQuota(this.quotaMb);
     await put();
     await keepTally(this.root, tally);
   }
 
-  private async count(): Promise<Tally> {
-    const all = await this.entries(this.root);
-    return { entries: all.length, bytes: all.reduce((sum, { size }) => sum + size, 0), countedAt: Date.now() };
-  }
-
   /** For a file that alone would pass the quota, before it is held in memory. */
   refuseLarge(size: number): void {
-    if (size > this.quotaBytes) throw this.overQuota();
-  }
-
-  private overQuota(): ToolError {
-    const message = `This would pass the scratch folder's quota of ${this.quotaBytes / MB} MB and ${MAX_ENTRIES} files.`;
-    return new ToolError(
-      'quota_exceeded',
-      message,
-      'Delete files that are no longer needed, or raise `storage.scratch_mb`.',
-    );
+    if (!fits({ entries: 1, bytes: size }, this.quotaMb)) throw overQuota(this.quotaMb);
   }
 }
 

@@ -1,10 +1,11 @@
 import { rm } from 'node:fs/promises';
-import { extname } from 'node:path';
+import { dirname, extname } from 'node:path';
 import { ToolError } from '../../core/errors.js';
 import type { Arguments, JsonSchema, ToolContext, ToolOutput } from '../../core/tool.js';
 import { AUDIO_FORMATS, type AudioFormat } from '../../engines/audio/formats.js';
 import { fileBlock } from '../../engines/files/file-block.js';
 import { scratch } from '../../engines/files/scratch.js';
+import { countFolder, fits, overQuota } from '../../engines/files/tally.js';
 import type { Runtime } from '../../engines/runtime.js';
 
 /** Long sound takes minutes. An MCP client that cannot wait gets a handle. */
@@ -24,7 +25,7 @@ interface Destination {
   fallback: { name: string; format: AudioFormat };
 }
 
-/** Has `write` fill a new scratch file, which never replaces another and is removed if that fails. */
+/** Has `write` fill a new scratch file, which never replaces another and is removed if that fails or passes the quota. */
 export async function savedSound(
   args: Arguments,
   { runtime, context, fallback }: Destination,
@@ -42,6 +43,8 @@ export async function savedSound(
   const path = await runtime.use(scratch).newFile(context.session, named ? wanted : `${wanted}.${format}`);
   try {
     const duration_secs = Number((await write({ path, format })).toFixed(2));
+    const quotaMb = runtime.settings.storage.scratch_mb;
+    if (!fits(await countFolder(dirname(path)), quotaMb)) throw overQuota(quotaMb);
     const block = await fileBlock(path);
     return {
       content: `Saved ${block.name} (${duration_secs} s).`,
