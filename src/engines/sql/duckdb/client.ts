@@ -61,7 +61,7 @@ class DuckDbClient {
     // Another tool's `init` may read its files. If one is broken, that tool reports it.
     const needed = uses.flatMap((other) => (other !== use && other.init.length > 0 ? other.files : []));
     await Promise.allSettled(needed.map((file) => this.files.prepare(file)));
-    const notes = await Promise.all(use.files.map((file) => this.files.prepare(file)));
+    const imported = await Promise.all(use.files.map((file) => this.files.prepare(file)));
     const profile: Profile = {
       sandbox: use.sandbox,
       readOnly: uses.every(({ mayWrite, init }) => !mayWrite && init.length === 0),
@@ -72,12 +72,13 @@ class DuckDbClient {
       })),
       spillFolder: join(this.cache, `spill-${owner}`),
     };
-    const request = { owner, path, profile, own: uses.indexOf(use), statement };
+    const filesVersion = imported.map(({ version }) => version).join();
+    const request = { owner, path, profile, own: uses.indexOf(use), filesVersion, statement };
     const outcome = (await runningHelper().request(request, caller)) as Outcome;
     const sql = statement.pieces.join('').toLowerCase();
     return {
       ...outcome,
-      notes: notes.filter((_notes, at) => sql.includes(use.files[at]?.name.toLowerCase() ?? '')).flat(),
+      notes: imported.flatMap(({ notes }, at) => (sql.includes(use.files[at]?.name.toLowerCase() ?? '') ? notes : [])),
     };
   }
 

@@ -17,6 +17,7 @@ export interface DataFile {
 interface Imported {
   /** Changes when the source does. */
   version: string;
+  /** What was not taken as data. */
   notes: string[];
 }
 
@@ -33,22 +34,22 @@ export class DataFiles {
     return isParquet(path) ? path : join(this.cache, `${digest(path, locale).slice(0, 32)}.parquet`);
   }
 
-  /** Brings the Parquet form up to date, and returns notes on what was not taken as data. */
-  async prepare(file: DataFile): Promise<string[]> {
+  /** Brings the Parquet form up to date. */
+  async prepare(file: DataFile): Promise<Imported> {
     const { name, path } = file;
     const { size, mtimeMs, ctimeMs } = await stat(path).catch(() => {
       throw new ToolError('not_found', `The file of table ${name} is missing: ${path}.`, 'Tell the user.');
     });
     const parquet = this.parquetOf(file);
-    if (parquet === path) return [];
     const version = [VERSION, size, mtimeMs, ctimeMs].join();
+    if (parquet === path) return { version, notes: [] };
     let known = this.imports.get(parquet);
     if (known?.version !== version) {
       known = { version, notes: this.import(file, parquet, version) };
       this.imports.set(parquet, known);
       known.notes.catch(() => this.imports.delete(parquet));
     }
-    return (await known.notes).map((note) => `${name}: ${note}`);
+    return { version, notes: (await known.notes).map((note) => `${name}: ${note}`) };
   }
 
   close(): void {

@@ -8,6 +8,7 @@ import { isSetting, quoteName, quoteText } from '../sql-text.js';
 import { IN_MEMORY, type Profile, type RunRequest, type Setup } from './protocol.js';
 
 const LOCK_WAIT_MS = 10_000;
+const INTERRUPT_EVERY_MS = 50;
 
 /** Settings that DuckDB keeps for each connection, and still takes once its configuration is locked. */
 const OF_A_CONNECTION =
@@ -18,7 +19,7 @@ const REPEATABLE =
 const RECORD = 'toolrig_init.statements';
 
 export interface OpenDatabase {
-  instance: DuckDBInstance;
+  connections: Connections;
   /** For each of the profile's `setups`, why its `init` failed. */
   initFailures: (string | undefined)[];
 }
@@ -113,12 +114,61 @@ export async function openDatabase(
     for (const sql of attachments)
       await connected(instance, (connection) => connection.run(sql)).catch(() => undefined);
   }
-  return { instance, initFailures };
+  return { connections: new Connections(instance), initFailures };
 }
 
-/** Gives a call's new connection the tool's settings and files. */
-export async function furnish(connection: DuckDBConnection, { profile, own }: RunRequest): Promise<void> {
+/** Gives a new connection the tool's settings and files. */
+async function furnish(connection: DuckDBConnection, { profile, own }: RunRequest): Promise<void> {
   const setup = profile.setups[own] as Setup;
   await showFiles(connection, setup, profile.sandbox);
   for (const sql of setup.statements) if (OF_A_CONNECTION.test(sql)) await connection.run(sql);
+}
+
+/** The connections of one open database. Showing a file takes as long as a small query, so a read's is kept for the next. */
+class Connections {
+  /** By the index of the tool's setup. */
+  private readonly idle = new Map<number, { connection: DuckDBConnection; filesVersion: string }>();
+
+  constructor(private readonly instance: DuckDBInstance) {}
+
+  async use<R>(
+    request: RunRequest,
+    signal: AbortSignal,
+    work: (connection: DuckDBConnection) => Promise<R>,
+  ): Promise<R> {
+    const { own, filesVersion, profile, statement } = request;
+    const { tables, statements } = profile.setups[own] as Setup;
+    // A temporary table or a variable from `init` would grow stale.
+    const mayKeep = statement.isRead && tables.length > 0 && !statements.some((sql) => OF_A_CONNECTION.test(sql));
+    const kept = mayKeep ? this.take(request) : undefined;
+    const connection = kept ?? (await this.instance.connect());
+    // An interrupt between two steps of the statement is lost, so it is repeated.
+    const interrupter = setInterval(() => signal.aborted && connection.interrupt(), INTERRUPT_EVERY_MS);
+    let isKept = false;
+    try {
+      if (!kept) await furnish(connection, request);
+      signal.throwIfAborted();
+      const result = await work(connection);
+      if (mayKeep) await connection.run('ROLLBACK');
+      isKept = mayKeep && !signal.aborted && !this.idle.has(own);
+      return result;
+    } finally {
+      clearInterval(interrupter);
+      if (isKept) this.idle.set(own, { connection, filesVersion });
+      else connection.closeSync();
+    }
+  }
+
+  close(): void {
+    for (const { connection } of this.idle.values()) connection.closeSync();
+    this.instance.closeSync();
+  }
+
+  private take({ own, filesVersion }: RunRequest): DuckDBConnection | undefined {
+    const kept = this.idle.get(own);
+    this.idle.delete(own);
+    if (kept?.filesVersion === filesVersion) return kept.connection;
+    kept?.connection.closeSync();
+    return undefined;
+  }
 }

@@ -32,6 +32,8 @@ export interface RunRequest {
   profile: Profile;
   /** Which of the profile's `setups` is the calling tool's. */
   own: number;
+  /** Changes when one of that tool's files does. */
+  filesVersion: string;
   statement: Statement;
 }
 

@@ -89,7 +89,7 @@ async function fetchPage(result: DuckDBResult, maxRows: number): Promise<Outcome
   return page.outcome(columns, changed);
 }
 
-/** Runs one statement on a connection that is closed afterwards, which also ends a read's transaction. */
+/** Runs one statement. A read's transaction stays open, for the caller to end. */
 export async function runStatement(
   connection: DuckDBConnection,
   statement: Statement,

@@ -1,12 +1,11 @@
 import { digest } from '../../../core/digest.js';
 import { initFailed, type Outcome } from '../database.js';
-import { furnish, type OpenDatabase, openDatabase } from './open.js';
+import { type OpenDatabase, openDatabase } from './open.js';
 import { IN_MEMORY, type RunRequest } from './protocol.js';
 import { runStatement } from './run.js';
 
 /** Long enough to serve a burst of calls, and short enough that a person never meets the lock. */
 const RELEASE_AFTER_MS = 150;
-const INTERRUPT_EVERY_MS = 50;
 /** What a model's statement does to the open database and not to its file. */
 const OF_THE_INSTANCE = /^(?:attach|detach|load)\b/i;
 
@@ -50,7 +49,7 @@ export class SharedDatabase {
   }
 
   private close(): void {
-    this.open?.instance.closeSync();
+    this.open?.connections.close();
     this.open = undefined;
   }
 
@@ -70,19 +69,11 @@ export class SharedDatabase {
     if (failure) throw initFailed(failure);
     const { statement, profile } = request;
     const run = async (): Promise<Outcome> => {
-      const connection = await database.instance.connect();
-      // An interrupt between two steps of the statement is lost, so it is repeated.
-      const interrupter = setInterval(() => signal.aborted && connection.interrupt(), INTERRUPT_EVERY_MS);
-      try {
-        await furnish(connection, request);
-        signal.throwIfAborted();
-        const outcome = await runStatement(connection, statement, profile.sandbox);
-        if (OF_THE_INSTANCE.test(statement.pieces.join(''))) this.attachments.push(statement.pieces.join(''));
-        return outcome;
-      } finally {
-        clearInterval(interrupter);
-        connection.closeSync();
-      }
+      const outcome = await database.connections.use(request, signal, (connection) =>
+        runStatement(connection, statement, profile.sandbox),
+      );
+      if (OF_THE_INSTANCE.test(statement.pieces.join(''))) this.attachments.push(statement.pieces.join(''));
+      return outcome;
     };
     if (statement.isRead) return run();
     // Two writes to one row would otherwise fail as a conflict.

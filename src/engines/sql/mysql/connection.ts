@@ -60,11 +60,14 @@ class MysqlConnection implements ServerConnection {
 
   async run(statement: Statement, timeoutSecs: number): Promise<Outcome> {
     const sql = textOf(statement, () => '?');
+    let isInTransaction = statement.isRead;
     try {
       await this.begin(sql, statement, timeoutSecs);
       if (statement.isRead && !statement.isDeclared) await this.refuseCommand(sql);
       const outcome = await this.execute(sql, statement);
-      return { ...outcome, notes: await this.warnings() };
+      const notes = await this.finish(statement);
+      isInTransaction = false;
+      return { ...outcome, notes };
     } catch (error) {
       if (error instanceof ToolError) throw error;
       const { errno, sqlMessage, fatal } = error as mysql.QueryError & { sqlMessage?: string };
@@ -74,7 +77,7 @@ class MysqlConnection implements ServerConnection {
       throw connectionLost(error, statement);
     } finally {
       if (this.isReusable && !statement.isDeclared) this.connection.unprepare(sql);
-      if (this.isReusable && statement.isRead) await this.script('ROLLBACK').catch(() => this.close());
+      if (this.isReusable && isInTransaction) await this.script('ROLLBACK').catch(() => this.close());
     }
   }
 
@@ -136,10 +139,13 @@ class MysqlConnection implements ServerConnection {
     }
   }
 
-  /** Where other databases fail, MySQL warns: it reads 'abc' as 0, and cuts GROUP_CONCAT short. */
-  private async warnings(): Promise<string[]> {
+  /** Ends a read and gives the warnings. Where other databases fail, MySQL reads 'abc' as 0 or cuts GROUP_CONCAT short. */
+  private async finish({ isRead }: Statement): Promise<string[]> {
     if (!this.isReusable) return [];
-    const [rows] = await this.connection.promise().query(`SHOW WARNINGS LIMIT ${MAX_WARNINGS}`);
+    const [results] = await this.connection
+      .promise()
+      .query(`SHOW WARNINGS LIMIT ${MAX_WARNINGS}${isRead ? '; ROLLBACK' : ''}`);
+    const rows = isRead ? (results as unknown[])[0] : results;
     const telling = (rows as unknown as [level: string, code: number, message: string][]).filter(
       ([level, code]) => level === 'Warning' && !DEPRECATIONS.includes(code),
     );
