@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { quoteFinder } from '../../src/engines/reader/quotes.js';
 import { configFile, folderWith } from '../support/files.js';
 import { runCli } from '../support/toolrig.js';
-import { LIGHTHOUSE, openSite, page, pdf, startSite, typed } from './site.js';
+import { LIGHTHOUSE, openSite, page, pdf, reply, startSite, typed } from './site.js';
 
 async function afterReading(html: string, more = {}) {
   const site = await openSite({ '/': html, ...more });
@@ -67,6 +67,8 @@ describe('cite', () => {
     ['No study has shown the vaccine causes fever.', 'the vaccine causes fever', false],
     ['The drug did not significantly reduce deaths in adults.', 'reduce deaths in adults', false],
     ['Нет доказательств того, что вакцина вызывает жар.', 'вакцина вызывает жар', false],
+    ['秦始皇没有修建全部的长城。', '修建全部的长城', false],
+    ['Trials failed to show that the vaccine causes fever.', 'the vaccine causes fever', false],
     ['没有证据表明这种疫苗会导致发烧。', '这种疫苗会导致发烧', false],
     ['There is no evidence that the vaccine causes fever.', 'no evidence that the vaccine causes fever', true],
     ['There is no evidence that the new vaccine causes fever.', 'no evidence that … vaccine causes fever', true],
@@ -76,6 +78,29 @@ describe('cite', () => {
   ])('weighs the negation in "%s" for "%s"', async (sentence, quote, isVerified) => {
     const { cite } = await afterReading(page(`<p>${sentence}</p>`));
     expect((await cite(quote)).content).toMatch(isVerified ? /^VERIFIED/ : /^NOT VERIFIED: .*negation/);
+  });
+
+  it('verifies any lines of the Markdown that it gave', async () => {
+    const { cite, call, at } = await afterReading(
+      page(`<h1>Harbour dues</h1><nav><a href="/a">Share</a> <a href="/b">Print</a></nav>
+        <p><b>Note:</b> dues are paid on arrival<b>.</b> <i>Why so soon?</i> See <a href="/r">rule [4]</a> of the port.</p>
+        <p>港口的费用<b>必须</b>在到达时支付。</p>
+        <ol start="99"><li>Call the harbour master.<li>Wait for the pilot boat.</ol>
+        <pre><code class="language-sh">dues pay --berth 12</code></pre>
+        <table><tr><th>Quay<th>Boat<th>Dues<tr><td rowspan="2">North quay<td>Yacht | ketch<td>40<tr><td>Trawler<td>65</table>`),
+    );
+    const { markdown } = (await call('web_fetch', { url: at('/') })).data;
+    expect(markdown).not.toContain('Share');
+    for (const quote of [markdown, ...markdown.split(/\n+/).filter((line: string) => /\p{L}{4}.{9}/u.test(line))])
+      expect((await cite(quote)).content, quote).toMatch(/^VERIFIED/);
+    expect((await cite('| North quay | Trawler | 40 |')).success).toBe(false);
+  });
+
+  it('keeps the signs and numbers that only look like Markdown', () => {
+    const find = quoteFinder('It sailed on March\n25. Then 2*3 and 4 * 5 were max_load.');
+    expect(find('sailed on March 25. Then 2*3 and 4 * 5 were max_load')).toHaveProperty('spans');
+    for (const quote of ['sailed on March\n26. Then', 'Then 23 and', 'and 4 5 were', 'were maxload'])
+      expect(find(quote), quote).toHaveProperty('fault');
   });
 
   it('keeps with a quote the rest of its sentence and the line above it', async () => {
@@ -132,9 +157,28 @@ describe('cite', () => {
     expect(reading.content).not.toContain('Unseen');
     for (const index of hidings.keys())
       expect((await cite(`Unseen claim number ${index}`)).content).toMatch(/^NOT VERIFIED/);
-    expect((await cite('Hidden by a linked sheet')).content).toMatch(/^NOT VERIFIED: .*hides them/);
+    expect(reading.content).not.toContain('linked sheet');
+    expect((await cite('Hidden by a linked sheet')).content).toMatch(/^NOT VERIFIED/);
     expect((await cite('The visible claim stands')).success).toBe(true);
     expect(requests.map(({ path }) => path)).toEqual(['/', '/s.css']);
+  });
+
+  it('applies linked sheets when citing what was read without them, and keeps a sheet as long as its server allows', async () => {
+    const answer = 'The answer that a click would show is a long one. '.repeat(5);
+    const { call, at, requests } = await openSite({
+      '/': page(
+        `<p>Is the pier open at night?</p><p class="shut">${answer}</p>`,
+        '<link rel="stylesheet" href="/s.css">',
+      ),
+      '/s.css': reply(200, '.shut { display: none }', { 'content-type': 'text/css', 'cache-control': 'max-age=60' }),
+    });
+    const url = at('/');
+    await call('open_url', { url });
+    expect((await call('cite', { url, quote: 'a click would show' })).content).toMatch(/^NOT VERIFIED: .*hides them/);
+    const { content } = await call('read', { url });
+    expect(content).toContain('Text that the page hides is left out');
+    expect(content).not.toMatch(/CHANGED|long one/);
+    expect(requests.map(({ path }) => path)).toEqual(['/', '/s.css', '/']);
   });
 
   it('flags a changed page and checks its citations again', async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { withSignsJoined } from '../../src/engines/reader/tex-signs.js';
 import { configFile } from '../support/files.js';
 import { openKit } from '../support/toolrig.js';
 import { LIGHTHOUSE, pdf, startSite } from './site.js';
@@ -58,6 +59,18 @@ output:
       font,
     });
     expect((await read('/zh.pdf')).data.text).toBe('这座桥建于一九三二年');
+  });
+
+  it('joins the strokes that TeX draws over a sign, and leaves digits alone', () => {
+    const joined = (...runs: [string, number, number][]) =>
+      withSignsJoined(runs.map(([str, x, width]) => ({ str, width, transform: [1, 0, 0, 1, x, 0] })))
+        .map(({ str }) => str)
+        .join('');
+    expect(joined(['x ', 0, 10], ['6', 10, 0], [' ', 7, 3], ['= y', 10, 20])).toBe('x ≠ y');
+    expect(joined(['∅ 6', 0, 10], [' ', 7, 3], ['=', 10, 8])).toBe('∅ ≠');
+    expect(joined(['7', 10, 0], [' ', 7, 3], ['→', 10, 8])).toBe('↦');
+    expect(joined(['2 · 6', 0, 10], [' ', 10, 3], ['= 12', 13, 8])).toBe('2 · 6 = 12');
+    expect(joined(['6', 0, 5], ['=', 5, 8])).toBe('6=');
   });
 
   it('keeps the rows of a table on their lines in a passage', async () => {

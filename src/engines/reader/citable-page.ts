@@ -1,7 +1,8 @@
 import { clip } from '../../core/content.js';
+import { lazy } from '../../core/lazy.js';
 import { collapseSpaces } from '../html-text.js';
 import { type Block, plainText } from './block.js';
-import { type Finding, quoteFinder, type Refusal, type Span } from './quotes.js';
+import { ABSENT, type Finding, quoteFinder, type Refusal, type Span } from './quotes.js';
 import { sentenceAround } from './sentences.js';
 import { textFragmentLink } from './text-fragment.js';
 
@@ -94,4 +95,30 @@ export class CitablePage {
     const text = collapseSpaces(label?.text ?? '');
     return text.length > MAX_LABEL_CHARS ? `…${text.slice(-MAX_LABEL_CHARS)}` : text || undefined;
   }
+}
+
+export type Quoter = (wanted: string, url: string) => Quotation | Refusal;
+
+const withSpansRepeated = (block: Block): Block =>
+  block.rows ? { ...block, text: block.rows.map((cells) => cells.join('\t')).join('\n') } : block;
+
+/** Quotes a page as a person sees it, or else as the reader showed it: with spanning cells repeated, and without what interrupts the main content. */
+export function quoterOf(blocks: readonly Block[], main: readonly Block[]): Quoter {
+  const visible = blocks.filter(({ isHidden }) => !isHidden);
+  const texts = new Set(visible.map(({ text }) => text));
+  const seen = lazy(() => new CitablePage(visible));
+  const shown = [main.filter(({ text }) => texts.has(text)), visible.some(({ rows }) => rows) ? visible : []].map(
+    (part) => lazy(() => new CitablePage(part.map(withSpansRepeated))),
+  );
+  return (wanted, url) => {
+    const found = seen().quote(wanted, url);
+    const isAbsent = 'fault' in found && found.fault === ABSENT;
+    return (
+      (isAbsent &&
+        shown
+          .find((page) => 'spans' in page().find(wanted))?.()
+          .quote(wanted, url)) ||
+      found
+    );
+  };
 }

@@ -7,7 +7,7 @@ import type { Collection, Collections } from '../../core/store.js';
 import type { ToolContext } from '../../core/tool.js';
 import type { Engine, Runtime } from '../runtime.js';
 import { type Block, plainText } from './block.js';
-import { CitablePage, type Quotation } from './citable-page.js';
+import { CitablePage, type Quotation, type Quoter, quoterOf } from './citable-page.js';
 import { Document, type Unstyled } from './document.js';
 import { styledBlocks } from './linked-styles.js';
 import { ABSENT, type Refusal } from './quotes.js';
@@ -66,7 +66,7 @@ interface StoredText {
 }
 
 interface CitablePages {
-  visible: CitablePage;
+  quote: Quoter;
   /** With the text that was read but turns out to be hidden. */
   whole(): CitablePage;
 }
@@ -141,10 +141,10 @@ export class Evidence {
       if (!earlier) return undefined;
       const change = { holding: 0, stale: 0 };
       let hasLostOne = false;
-      const page = lazy(() => new CitablePage(document.blocks.filter(({ isHidden }) => !isHidden)));
+      const quote = quoterOf(document.blocks, document.main);
       for (const entry of await this.shelf('citations', within).list({ prefix: key })) {
         const citation = vault.open<Citation>(entry.value);
-        const isStale = 'fault' in page().quote(citation.quote, source.url);
+        const isStale = 'fault' in quote(citation.quote, source.url);
         hasLostOne ||= isStale && !citation.isStale;
         change[isStale ? 'stale' : 'holding']++;
         await this.put('citations', entry.key, { ...citation, isStale }, within);
@@ -184,7 +184,7 @@ export class Evidence {
     const pages = source && (await this.citable(source));
     if (!pages) return { verdict: 'NOT READ', gap: await this.get<Gap>('gaps', keyOf(address)) };
     const { url } = source;
-    const found = pages.visible.quote(quote, url);
+    const found = pages.quote(quote, url);
     if ('fault' in found) {
       const isHidden = found.fault === ABSENT && 'spans' in pages.whole().find(quote);
       return isHidden ? { verdict: 'HIDDEN' } : { verdict: 'NOT VERIFIED', ...found };
@@ -207,7 +207,7 @@ export class Evidence {
     return key === undefined ? undefined : this.get<Source>('sources', key);
   }
 
-  /** Linked style sheets can hide text too. They are fetched only once a page is cited. */
+  /** Linked style sheets can hide text too. Unless the reading has applied them, they are fetched once the page is cited. */
   private async citable({ url, fetchedAt, hash }: Source): Promise<CitablePages | undefined> {
     const { runtime, context } = this;
     const id = JSON.stringify([context.user, context.session.id, url, fetchedAt, hash]);
@@ -220,7 +220,10 @@ export class Evidence {
       ? await styledBlocks(runtime, { ...unstyled, html: unpacked(unstyled.html) }, context)
       : stored.blocks;
     const pages = {
-      visible: new CitablePage(blocks.filter(({ isHidden }) => !isHidden)),
+      quote: quoterOf(
+        blocks,
+        stored.blocks.filter(({ isMain }) => isMain),
+      ),
       whole: lazy(() => new CitablePage(stored.blocks)),
     };
     runtime.use(lastCited).set(id, pages, { size: plainText(stored.blocks).length + 1 });

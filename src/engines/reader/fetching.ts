@@ -13,6 +13,7 @@ import { browserCookies, hasKeptLogins, renderPage } from './browsing.js';
 import type { Document } from './document.js';
 import { readDocument } from './formats.js';
 import { readHtml } from './html/page.js';
+import { styledDocument } from './linked-styles.js';
 import { isChallenge, isPaywalled, isPlaceholder, isSignIn, needsScripts } from './notices.js';
 
 const ACCEPT = 'text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8';
@@ -28,6 +29,8 @@ const SHARE_OF_CALL = 0.9;
 export interface FetchOptions {
   /** Obeys robots.txt and spaces the requests to one host. */
   isBulk?: boolean;
+  /** Fetches the page's linked style sheets, and leaves out what they hide. */
+  isStyled?: boolean;
   render?: 'auto' | 'never' | 'always';
   timeoutMs?: number;
   userAgent?: string;
@@ -39,6 +42,8 @@ export interface Fetched {
   status: number;
   method: 'http' | 'browser';
   document: Document;
+  /** Its main text before linked style sheets were applied. */
+  unstyledText?: string;
 }
 
 function botWall({ host }: URL): ToolError {
@@ -111,8 +116,8 @@ class PageFetch {
     const pastWall = hasLogins && WALL_STATUSES.has(response.status) && (await this.render(url));
     if (pastWall) return pastWall;
     await refuseFailure(response);
-    const document = await readDocument(response, { signal: this.context.signal });
-    const plain: Fetched = { url: response.url, status: response.status, method: 'http', document };
+    const plain = await this.read(response);
+    const { document } = plain;
     if (hasLogins && (isSignIn(document) || isPaywalled(document) || isChallenge(document)))
       return (await this.render(url)) ?? plain;
     if (!needsScripts(document) || isChallenge(document)) return plain;
@@ -123,6 +128,14 @@ class PageFetch {
       (rendered) => fullerOf(plain, rendered),
       (error) => withWarning(plain, messageOf(error).replace(/\.$/, '')),
     );
+  }
+
+  private async read(response: HttpResponse): Promise<Fetched> {
+    const { url, status } = response;
+    const unstyled = await readDocument(response, { signal: this.context.signal });
+    const isStyled = this.options.isStyled && !needsScripts(unstyled);
+    const document = isStyled ? await styledDocument(this.runtime, unstyled, url, this.context) : unstyled;
+    return { url, status, method: 'http', document, unstyledText: unstyled.text };
   }
 
   private async render(url: URL): Promise<Fetched | undefined> {

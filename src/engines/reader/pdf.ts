@@ -5,6 +5,7 @@ import { collapseSpaces } from '../html-text.js';
 import { packagePath } from '../package.js';
 import type { Block } from './block.js';
 import { Document } from './document.js';
+import { withSignsJoined } from './tex-signs.js';
 
 const MAX_PAGES = 5000;
 /** Lines further apart than this many times their height are in different paragraphs. */
@@ -50,8 +51,7 @@ async function linesOf(pdf: Pdf, number: number): Promise<Line[]> {
   const page = await pdf.getPage(number);
   const lines: Line[] = [];
   let line: Line | undefined;
-  for (const item of (await page.getTextContent()).items) {
-    if (!('str' in item)) continue;
+  for (const item of withSignsJoined((await page.getTextContent()).items.filter((item) => 'str' in item))) {
     if (!line && item.str.trim()) {
       line = { text: '', y: item.transform[5], size: 0 };
       lines.push(line);
@@ -84,7 +84,7 @@ function paragraphsOf(lines: readonly Line[], page: number, body: number): Block
   }
   return groups.map((group) => {
     const lineByLine = group.map((line) => line.text.trim()).join('\n');
-    const text = lineByLine.replace(/(?<=\p{Ll})[-\u00ad]\n(?=\p{Ll})/gu, '');
+    const text = lineByLine.replace(/(?<=\p{Ll})[-\u00ad]\n(?=\p{Ll})/gu, '').replaceAll('/∈', '∉');
     const isHeading = group.every(isLarge) && text.length <= MAX_HEADING_CHARS && /\p{L}{3}/u.test(text);
     return isHeading ? { kind: 'heading', level: 2, text, page } : { kind: 'paragraph', text, page };
   });

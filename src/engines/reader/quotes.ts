@@ -14,18 +14,25 @@ const UNSEEN = '\u200b';
 const ELLIPSIS = /\s*[[(]?(?:\. ?\. ?\.)[\])]?\s*/;
 const MARKDOWN = anyOf(
   'gmu',
-  /\]\([^\s()]*(?:\([^\s()]*\))?\)|\[(?=[^[\]]*\]\()|`+|~~|(?<![\p{L}\p{N}*_])[*_]+(?=\S)/u,
-  /(?<=[^\s*_])[*_]+(?![\p{L}\p{N}*_])|^ *(?:(?:#{1,6}|[-*>]|\d{1,2}\.) )+|^[ |]*---[ |-]*$/u,
+  /^[ >-]*`{3,}[\w+#.-]*$|^ *(?:(?:#{1,6}|[-*>])(?: +|$))+|^[ |]*---[ |-]*$/u,
+  /\]\([^\s()]*(?:\([^\s()]*\))?\)|(?<!\\)\[(?=(?:\\.|[^[\]\\])*\]\()|\\(?=[|[\]])|`+|~~/u,
+  // Stars between digits multiply, and underscores inside a word are part of it.
+  /(?<![\d*]|\d (?=\*+ \d))\*+|(?<=\d)\*+(?![\d*])|(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])/u,
   /(?<=\p{L})[-‐‑](?=\p{L})/u,
 );
+/** In a quote these may be Markdown for a list. In a page they are always its own words, as where a PDF's line starts with the end of a date. */
+const ITEM_NUMBERS = /^[ >-]*(?:\d{1,3}\. )+/gm;
 const VARIANTS: [RegExp, string][] = [
   [/\p{Cf}/u, ''],
   [/[\s|]/, ' '],
   [/["‘’‚‛“”„‟«»‹›′″ʼ]/, "'"],
   [/[\p{Pd}−]/u, '-'],
 ];
-const NEGATING_WORDS = String.raw`not|no|non|never|neither|nor|none|cannot|without|hardly|\p{L}+n['’]t|не|ни|нет|без|никогда|нельзя|nicht|kein\p{L}*|pas`;
-const NEGATION = String.raw`(?<![\p{L}\p{N}])(?:${NEGATING_WORDS})(?![\p{L}\p{N}])|[不没沒未无無非]`;
+const NEGATING_WORDS = [
+  String.raw`not|no|non|never|neither|nor|none|nobody|cannot|without|hardly|\p{L}+n['’]t|(?:fail(?:s|ed)?|unable) to`,
+  String.raw`не|ни|нет|без|никогда|нельзя|nicht|kein\p{L}*|pas`,
+].join('|');
+const NEGATION = String.raw`(?<![\p{L}\p{N}])(?:${NEGATING_WORDS})(?![\p{L}\p{N}])|[不没沒未无無非][有是会會能法再得曾]?`;
 const HAS_NEGATION = new RegExp(NEGATION, 'iu');
 const AFTER_NEGATION = new RegExp(`(?:${NEGATION})[^\\S\\n]?-?$`, 'iu');
 const BEFORE_NEGATION = /^ (?:not|never)\b(?! only)/i;
@@ -145,7 +152,7 @@ function closestTo(quote: string, page: string): string | undefined {
 const trimmed = (folded: string): string => folded.replace(/^(?:[ ']|\.{3})+|(?<![ '.,;:。])[ '.,;:。]+$/g, '');
 
 export function isTooShort(quote: string): boolean {
-  const { text } = fold(quote);
+  const { text } = fold(quote.replace(ITEM_NUMBERS, ''));
   // A CJK character says as much as two or three letters.
   const weight = text
     .split(ELLIPSIS)
@@ -199,5 +206,10 @@ function findQuote(quote: string, page: string, { text, origins }: Folded): Find
 /** Makes the function that tells where a quote stands in a page whose blocks are set apart by empty lines. The page is folded only once. */
 export function quoteFinder(page: string): (quote: string) => Finding {
   const folded = fold(page);
-  return (quote) => findQuote(quote, page, folded);
+  return (quote) => {
+    const found = findQuote(quote, page, folded);
+    const unnumbered = quote.replace(ITEM_NUMBERS, '');
+    const isAbsent = 'fault' in found && found.fault === ABSENT;
+    return isAbsent && unnumbered !== quote ? findQuote(unnumbered, page, folded) : found;
+  };
 }

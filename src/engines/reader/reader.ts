@@ -46,7 +46,7 @@ export class Reader {
     const url = toUrl(wanted);
     session.use(passedOver).tab = url.href === tab?.url ? undefined : tab?.state;
     await this.evidence.setVisited(url.href);
-    return this.read(url);
+    return this.read(url, { isStyled: true });
   }
 
   private readTab({ url: address, isDownload, path }: TabPage): Promise<Reading> {
@@ -79,7 +79,8 @@ export class Reader {
       format,
       pages,
       chars: text.length,
-      hash: digest(text).slice(0, 8),
+      // Not every tool applies linked style sheets, and that must not look like a change.
+      hash: digest(fetched.unstyledText ?? text).slice(0, 8),
       fetchedAt: new Date().toISOString(),
       status,
       method,

@@ -11,6 +11,8 @@ import { closest, type Element, findAll, parseTree, removeAll, type Tree } from 
 
 interface Styling {
   linkedStyles?: readonly string[];
+  /** Set if `linkedStyles` lacks none of the page's sheets. */
+  hasAllStyles?: boolean;
   /** Set for HTML from the browser, which has already left out what is hidden, and knows better. */
   isRendered?: boolean;
 }
@@ -66,7 +68,7 @@ export function readHtml(html: string, url: URL, styling?: Styling): Document {
     blocks,
     ...mainContent(outline),
     outline,
-    unstyled: sheets.length > 0 ? { html, sheets } : undefined,
+    unstyled: sheets.length > 0 && !styling?.hasAllStyles && !styling?.isRendered ? { html, sheets } : undefined,
     findLinks: () => linksOf(tree, base),
   });
 }
