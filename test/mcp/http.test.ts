@@ -9,7 +9,8 @@ import { MODERN, runCli, startHttp } from '../support/toolrig.js';
 
 const args = ['--config', configFile(`plugins: [${resolve('test/mcp/tools.mjs')}]`)];
 const home = folderWith();
-const server = await startHttp(args, { home });
+const publicHosts = ['--public-host', 'Tools.test:8443', '--public-host', 'https://other.test/mcp'];
+const server = await startHttp([...args, ...publicHosts], { home });
 
 async function post(body: unknown, headers = {}, method = 'POST') {
   const sent = request(server.url, {
@@ -33,6 +34,8 @@ test.each([
   [{ authorization: 'Bearer wrong' }, 401],
   [{ host: 'rebound.test' }, 403],
   [{ origin: 'https://page.test' }, 403],
+  [{ host: 'tools.test:8443', origin: 'https://tools.test:8443' }, 200],
+  [{ host: 'other.test' }, 200],
   [{ origin: 'null' }, 403],
   [{ origin: new URL(server.url).origin }, 200],
   [{ 'content-type': 'text/plain' }, 415],

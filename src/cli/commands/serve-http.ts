@@ -30,6 +30,13 @@ function parseAddress(address: string): { host: string; port: number } {
   return { host, port: Number(port) };
 }
 
+/** The host and port of a name, or of a whole address. */
+function hostOf(name: string): string {
+  const address = name.includes('://') ? name : `https://${name}`;
+  if (!URL.canParse(address)) throw new ConfigError(`--public-host takes HOST or HOST:PORT, not "${name}".`);
+  return new URL(address).host;
+}
+
 function howToConnect(url: string, token: string | undefined, { auth }: HttpFlags): string {
   const shown = token === process.env.TOOLRIG_TOKEN ? '$TOOLRIG_TOKEN' : token;
   const header = auth && `Authorization: Bearer ${token ? shown : '$YOUR_TOKEN'}`;
@@ -67,9 +74,8 @@ export async function serveHttp(kit: Toolkit, flags: HttpFlags, log: ServerLog, 
   if (token) kit.runtime.secrets.add(token);
   const authenticate = auth ? bearerAuthenticator(kit, token ? { token, user } : undefined) : admittingAll(kit, user);
   const audience = kit.settings.access.oauth?.audience;
-  const publicHosts = [...publicHost, ...(audience ? [new URL(audience).hostname] : [])].map((name) =>
-    name.toLowerCase(),
-  );
+  const publicHosts = publicHost.map(hostOf);
+  if (audience && !isLoopback(new URL(audience).hostname)) publicHosts.push(hostOf(audience));
   const stopped = once(interruption(), 'abort');
   const web = openConsole(kit, authenticate, { token, host, user });
   const service = await serveOverHttp(kit, {
