@@ -15,33 +15,11 @@ const entriesLike = (pattern, suffix) =>
     sources.filter((path) => pattern.test(path)).map((path) => [basename(path).replace(suffix, ''), path]),
   );
 
-/** Packages that start-up or a first call loads: as bundles they load in a third of the time. */
-const BUNDLED = [
-  '@duckdb/node-api',
-  '@modelcontextprotocol/client',
-  '@modelcontextprotocol/node',
-  '@modelcontextprotocol/server',
-  '@opentelemetry/api',
-  'ajv',
-  'cheerio',
-  'commander',
-  'css-what',
-  'devalue',
-  'encoding-sniffer',
-  'env-paths',
-  'fastest-levenshtein',
-  'htmlparser2',
-  'ipaddr.js',
-  'js-yaml',
-  'jsonc-parser',
-  'lossless-json',
-  'mrmime',
-  'parse5-htmlparser2-tree-adapter',
-  'proxy-from-env',
-  'tinyglobby',
-  'undici',
-  'zod',
-];
+/**
+ * Packages that start-up or a first call loads are devDependencies, which are bundled and so load in a third of the time.
+ * These are bundled too, but must be installed as well: for our types, and as the peer of other packages.
+ */
+const ALSO_BUNDLED = ['@opentelemetry/api', 'zod'];
 
 /** Leaves out of start-up what it would parse and never run: zod's fifty languages, the SDK's ajv, undici's HTTP/2. */
 const REPLACED = [
@@ -102,7 +80,7 @@ const forNode = {
   lineLimit: 200,
   legalComments: 'none',
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }).filter(
-    (name) => !BUNDLED.includes(name),
+    (name) => !ALSO_BUNDLED.includes(name),
   ),
 };
 
