@@ -314,3 +314,18 @@ describe('context', () => {
     expect(server.requests.map(({ body }) => body.includes('I am Ann'))).toEqual([true, true, false, false]);
   });
 });
+
+test('a chart of a query in the same turn shows that query, not the one before', async () => {
+  const tools = [
+    { kind: 'duckdb_tool', name: 'db' },
+    { kind: 'visualize_tool', name: 'chart' },
+  ];
+  const query = (label: string): [string, object] => ['db', { sql: `SELECT '${label}' AS label, 1 AS n` }];
+  const script = [
+    calling(query('old')),
+    calling(query('new'), ['chart', { source: { tool: 'db' }, as: 'bar' }]),
+    'Done',
+  ];
+  const { agent } = await openAgent(script, { tools });
+  expect((await agent.run('Chart it')).visual.at(-1)).toMatchObject({ type: 'chart', labels: ['new'] });
+});
