@@ -236,6 +236,20 @@ describe('files as tables', () => {
     expect(readFileSync(join(folder, 'c.parquet'))).toEqual(before);
   });
 
+  test('reads times as times, in JSON as in CSV', async () => {
+    const times = ['2027-01-01T09:00:00Z', '2027-01-01T10:00+02:00'];
+    const db = await open({ 'a.json': JSON.stringify(times.map((t) => ({ t }))), 'b.csv': `t\n${times.join('\n')}` });
+    for (const table of ['a', 'b'])
+      expect(await db.rows(`SELECT hour(t) AS h FROM ${table} ORDER BY t`)).toEqual([{ h: 8 }, { h: 9 }]);
+  });
+
+  test('a read sees what was written since the one before it', async () => {
+    const db = await open({ 'sales.csv': CLEAN }, { init: ['CREATE TABLE seen (id INT)'] });
+    expect(await db.rows('FROM seen')).toEqual([]);
+    await db.execute('INSERT INTO seen VALUES (1)');
+    expect(await db.rows('FROM seen')).toEqual([{ id: 1 }]);
+  });
+
   test('sees a file change, and says when one is missing', async () => {
     const db = await open({ 'sales.csv': CLEAN });
     await db.rows('FROM sales');

@@ -56,7 +56,7 @@ const wordsOf = (name: string): string => name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu
 
 /** Under a name such as "version" or "ip", 1.10, 10.11.12 and 192.168.100.200 are neither numbers nor dates. */
 export const areIdentifiers = (cells: readonly string[], name: string): boolean =>
-  IDENTIFIER_NAME.test(wordsOf(name)) && !cells.every((cell) => isMissing(cell) || /^-?\d+$/.test(cell));
+  IDENTIFIER_NAME.test(wordsOf(name)) && !cells.every((cell) => isMissing(cell) || /^-?\d+(?:\.0)?$/.test(cell));
 
 export const isMissing = (cell: string): boolean => cell.length < 8 && MISSING.test(cell);
 

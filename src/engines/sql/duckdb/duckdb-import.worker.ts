@@ -13,7 +13,7 @@ import type { ImportRequest } from './protocol.js';
 import { tidyColumn } from './tidy.js';
 
 const MAX_TIDIED_BYTES = 100 * 1024 * 1024;
-const TIMESTAMP = /^[\d-]{10}(?:[T ]\d\d?:[\d:.]+(?:Z|[+-][\d:]+)?)?$/;
+const TIMESTAMP = /^[\d-]{10}(?:[T ](?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?)?)?$/;
 const MAX_DECIMAL_DIGITS = 38;
 const JSON_OPTIONS =
   "records = true, sample_size = -1, map_inference_threshold = -1, dateformat = 'iso', timestampformat = 'iso'";
@@ -46,13 +46,20 @@ function typeOf({ name, type }: Column, rows: readonly Record<string, unknown>[]
   return values.some((value) => /:\d\d(?:\.\d+)?[Z+-]/.test(String(value))) ? 'TIMESTAMPTZ' : 'TIMESTAMP';
 }
 
+/** DuckDB reads no zone after a time without seconds. */
+function castOf(text: string, column: Column, rows: readonly Record<string, unknown>[]): string {
+  const type = typeOf(column, rows);
+  const whole = type === 'TIMESTAMPTZ' ? String.raw`regexp_replace(${text}, '([T ]\d+:\d+)([Z+-])', '\1:00\2')` : text;
+  return `${whole}::${type} AS ${quoteName(column.name)}`;
+}
+
 function stageTable(given: Column[], rows: Record<string, unknown>[], notes: string[], locale?: string): Staged {
   const columns = given.map((column): Column => {
     const { type = column.type, note } = column.type === 'text' ? tidyColumn(rows, column.name, locale) : {};
     if (note) notes.push(note);
     return { ...column, type };
   });
-  const casts = columns.map((column, at) => `cells[${at + 1}]::${typeOf(column, rows)} AS ${quoteName(column.name)}`);
+  const casts = columns.map((column, at) => castOf(`cells[${at + 1}]`, column, rows));
   return {
     rows: rows.map((row) => ({ cells: columns.map(({ name }) => (row[name] === null ? null : toText(row[name]))) })),
     select: (file) => `SELECT ${casts.join(', ')} FROM read_ndjson(${file}, columns = {cells: 'VARCHAR[]'})`,
@@ -69,14 +76,20 @@ function stageJson(value: unknown, name: string, locale?: string): Staged {
   const rows = [inner ? inner[1] : value].flat();
   if (!isList(rows)) throw badData(`${name} holds no list of objects.`, 'Give one object for each row.');
   const keys = [...new Set(rows.slice(0, 1000).flatMap(Object.keys))];
-  const notes = keys.flatMap((key) => tidyColumn(rows, key, locale).note ?? []);
+  const tidied = keys.map((name) => ({ name, ...tidyColumn(rows, name, locale) }));
+  const notes = tidied.flatMap(({ note }) => note ?? []);
+  // DuckDB's own detection leaves most spellings of a time as text.
+  const casts = tidied.flatMap(({ name, type }) =>
+    type === 'date' && name ? castOf(`${quoteName(name)}::VARCHAR`, { name, type }, rows) : [],
+  );
+  const selection = casts.length > 0 ? `* REPLACE (${casts.join(', ')})` : '*';
   if (inner) notes.unshift(`The rows are those under ${JSON.stringify(inner[0])}.`);
   // DuckDB would round what neither a double nor a 64-bit integer holds, so that stays text.
   const exact = (leaf: unknown): unknown =>
     leaf instanceof ExactNumber && numberType([leaf]) !== 'BIGINT' ? leaf.toJSON() : leaf;
   return {
     rows: mapLeaves(rows, exact) as unknown[],
-    select: (file) => `FROM read_ndjson(${file}, ${JSON_OPTIONS})`,
+    select: (file) => `SELECT ${selection} FROM read_ndjson(${file}, ${JSON_OPTIONS})`,
     notes,
   };
 }
