@@ -272,3 +272,22 @@ test('an error that came with a good status is found behind a byte order mark', 
   const call = await restTool({ fetch: { url: origin, fail_when: ['/error'] } });
   expect((await call()).error?.code).toBe('service_error');
 });
+
+test.each([
+  [301, '/items/', 'The address has moved to', 1],
+  [303, '/gone', 'Its target answered HTTP 404', 2],
+  [302, '/items/', undefined, 2],
+])(
+  'a POST that is answered with %i to %s is not judged by a GET that says nothing of it',
+  async (status, to, problem, count) => {
+    const { origin, requests } = await startUpstream((request, response) => {
+      if (request.method === 'POST') return redirectTo(to, status)(request, response);
+      return request.path === '/gone' ? response.writeHead(404).end() : [];
+    });
+    const { error } = await (await restTool({ fetch: { url: `${origin}/items`, method: 'POST', json: {} } }))();
+    expect(error).toEqual(
+      problem && expect.objectContaining({ code: 'outcome_unknown', message: expect.stringContaining(problem) }),
+    );
+    expect(requests).toHaveLength(count);
+  },
+);

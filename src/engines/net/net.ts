@@ -4,6 +4,7 @@ import type { Dispatcher, RequestInit } from 'undici';
 // The package's index would also load its fetch, WebSocket and mocks, which slows every first call.
 import Agent from 'undici/lib/dispatcher/agent.js';
 import ProxyAgent from 'undici/lib/dispatcher/proxy-agent.js';
+import { clip } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { merged } from '../../core/merged.js';
 import type { Secrets } from '../../core/secrets.js';
@@ -65,10 +66,13 @@ export class Net {
         await first.beforeRedirect?.(request.url);
         response = await this.hop(request, call);
       }
+      // The status is that of the page which follows the write, and says nothing of the write itself.
+      if (isWrite(first) && !isWrite(request) && response.status >= 400)
+        throw new ToolError('http_error', `Its target answered HTTP ${response.status}.`, '');
     } catch (error) {
       if (!isWrite(first) || !(error instanceof ToolError) || error.code === OUTCOME_UNKNOWN) throw error;
       const message = `The request was sent, but its redirect could not be followed, so its outcome is unknown. ${error.message}`;
-      throw new ToolError(OUTCOME_UNKNOWN, message, `${CHECK_BEFORE_REPEAT} ${error.hint}`);
+      throw new ToolError(OUTCOME_UNKNOWN, message, `${CHECK_BEFORE_REPEAT} ${error.hint}`.trim());
     }
     return response;
   }
@@ -131,6 +135,10 @@ export class Net {
     const url = parseUrl(location ?? '', request.url);
     const { status } = response;
     const becomesGet = status === 303 ? request.method !== 'HEAD' : status < 303 && request.method === 'POST';
+    if (becomesGet && hasMoved(status, request.url, url)) {
+      const message = `The address has moved to ${clip(url.origin + url.pathname, 200)} (HTTP ${status}), where the POST would arrive as a GET.`;
+      throw new ToolError('http_error', message, 'The operator must point the tool at the new address.');
+    }
     const isElsewhere = url.origin !== request.url.origin;
     const kept = ([name]: [string, string]): boolean =>
       !(becomesGet && name.startsWith('content-')) && (!isElsewhere || HEADERS_FOR_ANY_ORIGIN.has(name));
@@ -148,6 +156,17 @@ export class Net {
 
 function isRedirect(response: HttpResponse): boolean {
   return REDIRECT_STATUSES.has(response.status) && response.headers.location !== undefined;
+}
+
+/** Whether a redirect corrects the address, as from http to https, rather than leading on to the result of a POST. */
+function hasMoved(status: number, from: URL, to: URL): boolean {
+  return (
+    status === 301 ||
+    (status === 302 &&
+      to.origin !== from.origin &&
+      to.pathname === from.pathname &&
+      to.hostname.replace(/^www\./, '') === from.hostname.replace(/^www\./, ''))
+  );
 }
 
 /** Adds what belongs to this one address: its cookies, and a user and password written into it. */
