@@ -69,9 +69,10 @@ describe('bash_tools', () => {
       chosen: { command: '{{program}}', params: { program: {} } },
       typo: { command: 'cat {{fiel}}', params: { file: {} } },
       unplaced: { command: 'cat', params: { file: {} } },
+      assigned: { command: 'LANG=C sort' },
     };
     const errors = (await openKit({ bash_tools })).failures.map(({ error }) => error);
-    expect(errors.join('\n')).toMatch(/No shell runs this.*fixed program.*Did you mean "file".*No argument uses this/s);
+    expect(errors.join('\n')).toMatch(/No shell runs this.*fixed program.*Did you mean "file".*No argument uses this.*under `env`/s);
     expect((await (await openCommand({ command: 'no-such-program', args: [] })).run()).error?.code).toBe(
       'missing_program',
     );

@@ -82,6 +82,8 @@ export const bashTool = defineKind({
     );
     if (!program || namesIn(program).length > 0)
       throw new ConfigMistake(['command'], 'Must start with a fixed program.', 'A model chooses only arguments.');
+    if (/^\w+=/.test(words[0] ?? ''))
+      throw new ConfigMistake(['command'], 'No shell runs this, so it cannot set a variable.', 'Set it under `env`.');
     if (declared.parameters)
       throw new ConfigMistake(
         ['parameters'],
