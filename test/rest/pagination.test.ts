@@ -174,3 +174,26 @@ test('the empty page that ends a scraped listing gives no warning, but an empty 
   expect((await call({ kind: 'lamps' })).metadata).not.toHaveProperty('warnings');
   expect((await call({ kind: 'rugs' })).metadata?.warnings).toEqual(['nothing on the page matches li']);
 });
+
+test.each([
+  [{ query: { page: '{{ from }}' } }, { style: 'page' }, [3, 4]],
+  [{ query: { page: 0 } }, { style: 'page' }, [0, 1]],
+  [{ method: 'POST', json: { skip: '{{ from }}' } }, { offset_param: '/skip' }, [3, 4]],
+])('a request that sets its own page starts there: %j', async (more, keys, items) => {
+  const { origin } = await startUpstream(({ query, body }) => [Number(query.get('page') ?? JSON.parse(body).skip)]);
+  const call = await restTool({ fetch: { url: origin, ...more }, pagination: { ...keys, max_pages: 2 } });
+  expect((await call({ from: 3 })).data).toMatchObject({ items });
+});
+
+test('a link gets the key that it lacks, and no other parameter', async () => {
+  const { origin, requests } = await startUpstream(({ query }) => ({
+    items: [query.has('at')],
+    next: query.has('at') ? null : '/?at=2',
+  }));
+  const call = await restTool({
+    fetch: { url: origin, query: { apiKey: 'key-12345', q: 'a' } },
+    pagination: { link_field: '/next' },
+  });
+  await call();
+  expect(requests[1]?.url).toBe('/?at=2&apiKey=key-12345');
+});

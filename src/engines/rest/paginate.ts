@@ -46,7 +46,8 @@ function itemsOf(value: unknown, response: HttpResponse, { config: { items_field
   const [other] = listsIn(value, parsePointer(field).length);
   // Some services leave an empty list out. Another list in its place means that the config is wrong.
   if ((items === undefined || items === null) && other === undefined) {
-    if (items === undefined) warn(`The reply has nothing at ${field}, which was read as no items.`);
+    if (items === undefined && response.body.length > 0)
+      warn(`The reply has nothing at ${field}, which was read as no items.`);
     return [];
   }
   const hint = `The operator must set \`items_field\`${other ? `, perhaps to ${clip(other, 80)}` : ''}.`;
@@ -95,8 +96,9 @@ function isPastLastPage({ style, config }: Pager, { cursor, skip }: Position, er
 }
 
 /** Follows pages up to the limits. The next call, given `next_token`, goes on with the very next item. */
-export async function paginate(pager: Pager, pageToken: string | undefined): Promise<Listing> {
+export async function paginate(pager: Pager, givenToken: string | undefined): Promise<Listing> {
   const { config, style, links } = pager;
+  const pageToken = givenToken ?? style.askedBy?.(await pager.sender.draft());
   const start = decodePosition(pageToken);
   if (style.name === 'link' && start.cursor) start.cursor = await links.linkOf(start.cursor);
   if (pager.usesStart) start.startedAt ??= Math.floor(Date.now() / 1000);

@@ -1,5 +1,6 @@
 import { ConfigMistake, type KeyPath, ToolError } from '../../core/errors.js';
 import { toText } from '../../core/json.js';
+import { isSecretName } from '../../core/secret-names.js';
 import { type HttpResponse, headerOf, parseUrl } from '../net/http.js';
 import { parsePointer, valueAt, withValueAt } from '../values/pointer.js';
 import { setQueryValue } from './address.js';
@@ -16,6 +17,8 @@ export interface Page {
 /** How one kind of service is asked for a page, and says which is next. */
 export interface PagingStyle {
   name: NonNullable<PaginationConfig['style']>;
+  /** The page that the request asks for by itself, if that is not the first. */
+  askedBy?(draft: Draft): string | undefined;
   apply(draft: Draft, cursor: string | undefined): Draft;
   next(page: Page, cursor: string | undefined): string | undefined;
 }
@@ -35,6 +38,19 @@ function withParameter(draft: Draft, name: string, value: unknown): Draft {
   return { ...draft, url };
 }
 
+function parameterOf({ url, payload }: Draft, name: string): unknown {
+  if (name.startsWith('/') && payload && 'json' in payload) return fieldOf(payload.json, name);
+  if (name.startsWith('/') && payload && 'form' in payload) return payload.form[name.slice(1)];
+  return url.searchParams.get(name);
+}
+
+/** Services leave the caller's key out of their links. */
+function withKeysOf(first: URL, link: URL): URL {
+  for (const [name, value] of first.searchParams)
+    if ((isSecretName(name) || name === 'key') && !link.searchParams.has(name)) setQueryValue(link, name, value);
+  return link;
+}
+
 /** The target of `rel="next"`, by RFC 8288. */
 export function nextInLinkHeader(header: string): string | undefined {
   for (const [, target, parameters = ''] of header.matchAll(/<([^>]*)>((?:"[^"]*"|[^,"])*)/g)) {
@@ -50,7 +66,7 @@ function linkStyle({ link_field }: PaginationConfig): PagingStyle {
     apply(draft, cursor) {
       if (cursor === undefined) return draft;
       const url = parseUrl(cursor);
-      if (url.origin === draft.url.origin) return { ...draft, url };
+      if (url.origin === draft.url.origin) return { ...draft, url: withKeysOf(draft.url, url) };
       throw new ToolError(
         'blocked_address',
         `The next page is on another host, ${url.host}.`,
@@ -74,6 +90,10 @@ function countingStyle(name: 'page' | 'offset', parameter: string, first: number
   };
   return {
     name,
+    askedBy(draft) {
+      const own = toText(parameterOf(draft, parameter));
+      return /^\d+$/.test(own) && Number(own) !== first ? own : undefined;
+    },
     apply: (draft, cursor) => withParameter(draft, parameter, numberOf(cursor)),
     next: ({ items }, cursor) =>
       items.length === 0 ? undefined : String(numberOf(cursor) + (name === 'page' ? 1 : items.length)),
