@@ -72,7 +72,9 @@ describe('bash_tools', () => {
       assigned: { command: 'LANG=C sort' },
     };
     const errors = (await openKit({ bash_tools })).failures.map(({ error }) => error);
-    expect(errors.join('\n')).toMatch(/No shell runs this.*fixed program.*Did you mean "file".*No argument uses this.*under `env`/s);
+    expect(errors.join('\n')).toMatch(
+      /No shell runs this.*fixed program.*Did you mean "file".*No argument uses this.*under `env`/s,
+    );
     expect((await (await openCommand({ command: 'no-such-program', args: [] })).run()).error?.code).toBe(
       'missing_program',
     );

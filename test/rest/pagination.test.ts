@@ -197,3 +197,20 @@ test('a link gets the key that it lacks, and no other parameter', async () => {
   await call();
   expect(requests[1]?.url).toBe('/?at=2&apiKey=key-12345');
 });
+
+test.each(['empty', 'refused', 'repeated', 'redirected'])(
+  'a short page is not the last until the next one is %s',
+  async (past) => {
+    const pages = [[1, 2, 3], [4, 5], [6, 7], [8]];
+    const { origin } = await startUpstream(({ query }, response) => {
+      const page = query.has('page') ? pages[Number(query.get('page')) - 1] : ['home'];
+      if (page || past === 'empty') return page ?? [];
+      return past === 'repeated' ? [8] : response.writeHead(past === 'refused' ? 400 : 302, { location: '/' }).end();
+    });
+    const call = await restTool({ fetch: { url: origin }, pagination: { style: 'page', max_items: 8 } });
+    expect((await call()).data).toEqual({
+      items: pages.flat(),
+      page_info: { returned: 8, total: 8, has_more: false, next_token: null },
+    });
+  },
+);

@@ -60,9 +60,17 @@ async function fetchPage(pager: Pager, { cursor, startedAt }: Position): Promise
   const draft = await sender.draft(
     scope.with({ ...dated, page_token: cursor, input: { ...(scope.variables.input as object), page_token: cursor } }),
   );
-  const response = await sender.send(style.apply(draft, cursor));
+  const asked = style.apply(draft, cursor);
+  const response = await sender.send(asked);
+  const { href, pathname, search } = response.url;
+  const ledElsewhere = href !== asked.url.href && !(pathname + search).split(/\D+/).includes(cursor ?? '');
   const value = await pager.read(response, cursor !== undefined);
-  return { response, value, items: itemsOf(value, response, pager) };
+  return {
+    response,
+    value,
+    items: itemsOf(value, response, pager),
+    ledElsewhere,
+  };
 }
 
 function totalOf({ value }: Page, { total_field }: PaginationConfig): number | undefined {
@@ -70,7 +78,7 @@ function totalOf({ value }: Page, { total_field }: PaginationConfig): number | u
   return /^\d+$/.test(text) ? Number(text) : undefined;
 }
 
-/** Page and offset styles have no word for the end, so it is told from the total, or from a page shorter than an earlier one. */
+/** Page and offset styles have no word for the end, so it is told from the total. */
 function isLastCounted(pager: Pager, page: Page, cursor: string | undefined, longest: number): boolean {
   const { style, config } = pager;
   if (style.name !== 'page' && style.name !== 'offset') return false;
@@ -79,7 +87,7 @@ function isLastCounted(pager: Pager, page: Page, cursor: string | undefined, lon
     style.name === 'offset' ? Number(cursor ?? 0) : (Number(cursor ?? config.first_page) - config.first_page) * longest;
   // A field that is merely called `total` may count this page only.
   const total = config.total_field === undefined ? undefined : totalOf(page, config);
-  return total === undefined ? page.items.length < longest : before + page.items.length >= total;
+  return total !== undefined && before + page.items.length >= total;
 }
 
 /** @param seen The count of all items so far, if it is known. */
@@ -88,12 +96,21 @@ function saysThereIsMore(page: Page, config: PaginationConfig, seen: number | un
   return seen !== undefined && seen < (totalOf(page, config) ?? 0);
 }
 
+const hasNoWordForEnd = ({ style, config }: Pager): boolean =>
+  (style.name === 'page' || style.name === 'offset') &&
+  config.total_field === undefined &&
+  config.has_more_field === undefined;
+
 /** Sites that number their pages, and say nothing else of the end, answer the one after the last with a 404. */
-function isPastLastPage({ style, config }: Pager, { cursor, skip }: Position, error: ToolError): boolean {
-  const knowsEnd = config.total_field !== undefined || config.has_more_field !== undefined;
-  const isLaterPage = style.name === 'page' && cursor !== undefined && skip === 0;
-  return isLaterPage && !knowsEnd && error.extras.metadata?.status === 404;
+function isPastLastPage(pager: Pager, { cursor, skip }: Position, error: ToolError): boolean {
+  const isLaterPage = pager.style.name === 'page' && cursor !== undefined && skip === 0;
+  return isLaterPage && hasNoWordForEnd(pager) && error.extras.metadata?.status === 404;
 }
+
+/** What a service may say of a page that it does not have, as against a failure that passes or one of access. */
+const mayBeOutOfRange = ({ code, extras }: ToolError): boolean =>
+  /^(?:not_found|bad_response|service_error)$/.test(code) ||
+  /^4(?:00|04|10|16|22)$/.test(String(extras.metadata?.status));
 
 /** Follows pages up to the limits. The next call, given `next_token`, goes on with the very next item. */
 export async function paginate(pager: Pager, givenToken: string | undefined): Promise<Listing> {
@@ -106,11 +123,16 @@ export async function paginate(pager: Pager, givenToken: string | undefined): Pr
   let at: Position | undefined = start;
   let total: number | undefined;
   let longest = 0;
+  // A page shorter than an earlier one is likely the last, but sizes also vary, as with pinned items. The next one tells.
+  let wasShort = false;
   let slowestMs = 0;
   const seen = new Set<string>();
   for (
     let fetched = 0;
-    at && fetched < config.max_pages && items.length < config.max_items && pager.call.remainingMs() > 2 * slowestMs;
+    at &&
+    fetched < config.max_pages &&
+    (items.length < config.max_items || wasShort) &&
+    pager.call.remainingMs() > 2 * slowestMs;
     fetched++
   ) {
     const here: Position = at;
@@ -121,8 +143,8 @@ export async function paginate(pager: Pager, givenToken: string | undefined): Pr
       page = await fetchPage(pager, here);
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
-      if (isPastLastPage(pager, here, error)) {
-        pager.warn(`Page ${cursor} answered HTTP 404, which was read as the end of the listing.`);
+      if (wasShort ? mayBeOutOfRange(error) : isPastLastPage(pager, here, error)) {
+        if (!wasShort) pager.warn(`Page ${cursor} answered HTTP 404, which was read as the end of the listing.`);
         at = undefined;
         break;
       }
@@ -133,8 +155,9 @@ export async function paginate(pager: Pager, givenToken: string | undefined): Pr
     }
     slowestMs = Math.max(slowestMs, performance.now() - startedAt);
     const fingerprint = digest(stringifyJson(page.items));
-    if (page.items.length > 0 && seen.has(fingerprint)) {
-      pager.warn('The service sent one page twice, so the listing ends here. It may ignore the paging parameter.');
+    if ((page.items.length > 0 && seen.has(fingerprint)) || (wasShort && page.ledElsewhere)) {
+      if (!wasShort)
+        pager.warn('The service sent one page twice, so the listing ends here. It may ignore the paging parameter.');
       at = undefined;
       break;
     }
@@ -144,6 +167,7 @@ export async function paginate(pager: Pager, givenToken: string | undefined): Pr
 
     const end: number = here.skip + config.max_items - items.length;
     items = items.concat(page.items.slice(here.skip, end));
+    wasShort = hasNoWordForEnd(pager) && page.items.length < longest && end >= page.items.length && end > 0;
     const isLast: boolean =
       fieldOf(page.value, config.has_more_field) === false || isLastCounted(pager, page, cursor, longest);
     const next: string | undefined = isLast ? undefined : style.next(page, cursor);

@@ -12,6 +12,8 @@ export interface Page {
   response: HttpResponse;
   value: unknown;
   items: unknown[];
+  /** Whether a redirect led to an address without this page's number. */
+  ledElsewhere: boolean;
 }
 
 /** How one kind of service is asked for a page, and says which is next. */
