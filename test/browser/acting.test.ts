@@ -201,4 +201,17 @@ describe.skipIf(lacks('chromium-headless-shell'))('actions', async () => {
     await kit.call('type', { ref, text: join(uploads, 'cv.txt') });
     await expect.poll(site.hits).toContain('my%20life');
   });
+
+  it.each([
+    ['Order 101', 'Order 102', "a.textContent = 'Order 100'; b.textContent = 'Order 101'", false],
+    ['Order 101', 'Order 102', "a.textContent = 'Order 102'; b.textContent = 'Order 103'", false],
+    ['Ann, 3 likes', 'Bob, 4 likes', "a.textContent = 'Ann, 4 likes'", true],
+    ['Ann, just now', 'Bob, 2 minutes ago', "a.textContent = 'Ann, a minute ago'", true],
+  ])('tells a row that has shifted from one that counts: %s, %s, %s', async (first, second, script, isClicked) => {
+    const { release, waits } = site.gate();
+    const page = await open(`<p><span id=a>${first}</span> <button>Delete</button>
+      <p><span id=b>${second}</span> <button>Delete</button><script>${waits(script)}</script>`);
+    await release();
+    expect((await click(page, '"Delete"')).error?.code).toBe(isClicked ? undefined : 'stale_ref');
+  });
 });

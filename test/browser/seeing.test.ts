@@ -179,6 +179,23 @@ describe.skipIf(lacks('chromium-headless-shell'))('what the model sees', async (
     );
   });
 
+  it.each([
+    ['list.firstChild.remove()', '+ Parcel 200\n- Parcel 0'],
+    ["list.insertAdjacentHTML('afterbegin', '<li>First')", '+ First'],
+    ["list.insertAdjacentHTML('beforeend', '<li>Late<li>Last')", '+ Late\n+ Last'],
+  ])('does not call far rows new after the page did %s by itself', async (script, changes) => {
+    const rows = Array.from({ length: 900 }, (_, i) => `<li>Parcel ${i}`).join('');
+    const { release, waits } = site.gate();
+    await open(`<ul id=list>${rows}</ul><script>${waits(script)}</script>`);
+    await release();
+    expect((await kit.call('snapshot', { mode: 'delta' })).content).toContain(`>\n${changes}\n</`);
+  });
+
+  it('shows a dialog that follows a long run of plain blocks', async () => {
+    const dialog = '<div><div role=dialog><button>Accept</button></div></div><div></div>';
+    expect((await open(`${'<div>Some words</div>'.repeat(260)}${dialog}`)).content).toContain('"Accept"');
+  });
+
   it('stops the walk of an endless page, and says so', async () => {
     const { content } = await open(
       `<pre id=p style="height:50px;overflow:hidden;contain:strict"></pre><script>p.append('word '.repeat(900000))</script>`,

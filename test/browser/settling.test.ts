@@ -13,6 +13,10 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
   site.add(() => sleep(300, 'Arrived'), '/slow');
   site.add((_, response) => response.writeHead(500).end('no'), '/broken');
   site.add(() => undefined, '/never');
+  site.add(async (_, response) => {
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
+    response.end(await sleep(300, 'data: 1\n\n'));
+  }, '/stream');
   const show = "document.body.append('Arrived')";
 
   const delays = {
@@ -26,6 +30,10 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
     countdown: `let left = 3; const t = setInterval(() => { if (--left === 0) { clearInterval(t); ${show} } }, 20)`,
     'render in slices': `const c = new MessageChannel(), end = Date.now() + 300; c.port1.onmessage = () => Date.now() > end ? ${show} : c.port2.postMessage(0); c.port2.postMessage(0)`,
     'animation without text': `document.body.appendChild(document.createElement('hr')).animate({ opacity: [1, 0] }, 300).onfinish = () => ${show}`,
+    'delayed task': `scheduler.postTask(() => ${show}, { delay: 300 })`,
+    "worker's reply": `const w = new Worker('data:text/javascript,onmessage=()=>setTimeout(postMessage,200,1)'); w.onmessage = () => ${show}; w.postMessage(1)`,
+    'server event': `new EventSource('/stream').onmessage = (event) => { event.target.close(); ${show} }`,
+    'streamed answer': `fetch('/stream', { method: 'POST' }).then((r) => r.text()).then(() => ${show})`,
     transition: 'f.style.opacity = 1',
     'late navigation': "setTimeout(() => location = '/slow', 100)",
   };
@@ -119,6 +127,10 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
 
   it.each([
     ["fetch('/refusing', { method: 'POST' })", 'HTTP 200, but it answered {"ok":false}'],
+    [
+      "fetch('/refusing', { method: 'POST' }).then(() => fetch('/hit', { method: 'POST' }))",
+      'it answered {"ok":false}',
+    ],
     ["fetch('/expired', { method: 'POST' })", 'sent on to a sign-in page'],
     ["navigator.sendBeacon('/broken', 'x')", 'POST /broken: HTTP 500'],
   ])('reports the failure of %s under a "saved" message', async (send, cause) => {
@@ -134,6 +146,13 @@ describe.skipIf(lacks('chromium-headless-shell'))('waiting for what an action st
     );
     expect(content).toContain(cause);
     expect(content).toContain('but a request failed');
+  });
+
+  it.each(['/blog-index', '/design-in-practice'])('does not take %s for a sign-in page', async (location) => {
+    site.add((_, response) => response.writeHead(303, { location }).end(), '/publish');
+    site.add('Posts', location);
+    const page = await open(`<button onclick="fetch('/publish', { method: 'POST' }).then(() => ${show})">Go</button>`);
+    expect((await click(page, '"Go"')).content).toMatch(/Result: page updated$/);
   });
 
   it('says why the browser would not send a form', async () => {

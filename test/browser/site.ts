@@ -1,3 +1,5 @@
+import { EventEmitter, once } from 'node:events';
+import { vi } from 'vitest';
 import type { ToolResult } from '../../src/index.js';
 import { openKit } from '../support/toolrig.js';
 import { type Handler, startUpstream } from '../support/upstream.js';
@@ -19,7 +21,20 @@ export async function startSite(routes: Record<string, string | Handler> = {}) {
     return site.origin + path;
   };
   const hits = () => site.requests.filter(({ path }) => path === '/hit').map(({ url }) => url.slice('/hit?'.length));
-  return { ...site, add, hits, otherOrigin: `http://localhost:${site.port}` };
+  /** A page runs `waits(script)`, and the script runs at `release`, between calls. An image request is never waited for. */
+  const gate = () => {
+    const [opened, done] = [new EventEmitter(), `gate${++pages}`];
+    const isOpen = once(opened, 'open');
+    const url = add(() => isOpen.then(() => 'no image'));
+    const release = async () => {
+      opened.emit('open');
+      await vi.waitUntil(() => hits().includes(done), 10_000);
+    };
+    const waits = (script: string) =>
+      `Object.assign(new Image(), { src: '${url}', onerror() { ${script}; hit('${done}') } })`;
+    return { release, waits };
+  };
+  return { ...site, add, hits, gate, otherOrigin: `http://localhost:${site.port}` };
 }
 
 /** The ref on the first line that holds `text`. */

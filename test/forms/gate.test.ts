@@ -44,6 +44,11 @@ describe.skipIf(lacks('chromium'))('confirm_submit', () => {
     expect(page.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
   });
 
+  it('offers no shared worker, whose writes could not be held', async () => {
+    const page = await kit.open('<script>document.write(typeof SharedWorker, " and ", typeof Worker)</script>');
+    expect(page.opened.content).toContain('undefined and function');
+  });
+
   it.each([
     ['a form', 'new URLSearchParams({ name: who.value, csrf_token: crypto.randomUUID(), to: to.value })'],
     ['JSON', 'JSON.stringify({ name: who.value, nonce: crypto.randomUUID(), at: new Date(), to: to.value })'],

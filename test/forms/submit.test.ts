@@ -155,6 +155,22 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
     });
   });
 
+  it('does not take the results of a search for complaints', async () => {
+    const form = `<form action=/submit>${NAME}<button>Search</button></form>`;
+    const { result } = await submitted(form, `${form}<p>Error handling in Ada<p>Invalid ranges`);
+    expect(result.content).toMatch(/^Submitted/);
+  });
+
+  it('sees the refusal of a form without text, though another write follows', async () => {
+    const send = "fetch('/submit', { method: 'POST' }).then(() => fetch('/track', { method: 'POST' }))";
+    const page = await kit.open(
+      `<form onsubmit="event.preventDefault(); ${send}"><label>Agree <input type=checkbox></label><button>Send</button></form>`,
+      { '/submit': () => ({ success: false }), '/track': 'ok' },
+    );
+    await page.fill({ Agree: true });
+    expect((await page.submit()).content).toMatch(/^NOT ACCEPTED.*"success":false/s);
+  });
+
   it('refuses a double submit unless it is meant', async () => {
     const page = await submitted(scripted(SEND));
     await page.fill({ Name: 'Ada' });

@@ -4,7 +4,7 @@ import { DIALOG_OPEN } from './dialogs.js';
 import { isUnderWay } from './downloads.js';
 import type { Watched } from './page-types.js';
 import type { Tab } from './tab.js';
-import { isFromScript, type PageRequest } from './traffic.js';
+import { isFromScript, isStream, type PageRequest } from './traffic.js';
 
 /** What an action caused. `takeNews` has the dialogs, popups, downloads and failed writes. */
 export interface Outcome extends Watched {
@@ -35,6 +35,8 @@ const BOUNDS = {
   announced: 1000,
   /** From the last bytes of an answer that the page may never read. */
   unreadBody: 120,
+  /** From the last bytes of an event stream. */
+  stream: 1000,
 };
 
 const TICK_MS = 25;
@@ -127,7 +129,7 @@ class Settling {
   private async pageWork(): Promise<'timers' | 'changes' | undefined> {
     const { tab } = this;
     const isLoading = this.isNewDocument();
-    const frames = isLoading ? [tab.main] : [...new Set([tab.main, ...tab.enteredFrames])];
+    const frames = isLoading ? [tab.main] : [...new Set([tab.main, ...tab.frames.entered])];
     const asked = Promise.all(frames.map((frame) => frame.page('busyWith', isLoading).catch(ignoreUnlessHung)));
     const states = await tab.unlessLeaving(asked);
     if (states?.some((state) => state?.isDownloading)) this.downloadExpectedAt ||= performance.now();
@@ -151,7 +153,7 @@ const isAwaited = (request: PageRequest): boolean =>
   isCaused(request) &&
   !request.isDone &&
   !request.isNavigation &&
-  !(request.heardAt && performance.now() - request.heardAt > BOUNDS.unreadBody);
+  !(request.heardAt && performance.now() - request.heardAt > (isStream(request) ? BOUNDS.stream : BOUNDS.unreadBody));
 
 /**
  * Does `input` in the tab, then waits for what it started: a navigation, requests, short timers and DOM changes, each within a bound.
@@ -169,7 +171,7 @@ export async function act(tab: Tab, input: () => Promise<unknown>, { watchesPage
   let watched: Watched[] = [];
   try {
     if (watchesPage && !tab.dialogs.open)
-      await Promise.all(tab.enteredFrames.map((frame) => frame.page('beginWatch').catch(ignoreUnlessHung)));
+      await Promise.all(tab.frames.entered.map((frame) => frame.page('beginWatch').catch(ignoreUnlessHung)));
     traffic.isInput = watchesPage;
     await input().catch((error) => {
       const isCutShort =
@@ -180,7 +182,7 @@ export async function act(tab: Tab, input: () => Promise<unknown>, { watchesPage
   } finally {
     traffic.isInput = false;
     traffic.stopRecording();
-    const ended = Promise.all(tab.enteredFrames.map((frame) => frame.page('endWatch').catch(() => [])));
+    const ended = Promise.all(tab.frames.entered.map((frame) => frame.page('endWatch').catch(() => [])));
     watched = (await tab.unlessLeaving(ended))?.flat() ?? [];
   }
   if (tab.guardFailure) throw tab.guardFailure;

@@ -41,7 +41,7 @@ export class Downloads {
     chrome.root.post('Browser.setDownloadBehavior', { ...behavior, browserContextId, eventsEnabled: true });
     const listeners = [
       chrome.root.on('Browser.downloadWillBegin', ({ frameId, guid, url, suggestedFilename: name }) => {
-        const tab = [...context.tabs].find((each) => each.frameById(frameId));
+        const tab = [...context.tabs].find((each) => each.frames.byId(frameId));
         if (!tab) return;
         if (tab.id === '' && context.isSessions)
           return chrome.root.post('Browser.cancelDownload', { guid, browserContextId });

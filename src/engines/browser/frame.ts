@@ -128,7 +128,7 @@ export class Frame {
       const objectId = await this.objectIdOf(id);
       this.childIds.set(id, objectId && (await this.send('DOM.describeNode', { objectId })).node.frameId);
     }
-    const child = this.tab.frameById(this.childIds.get(id) ?? '');
+    const child = this.tab.frames.byId(this.childIds.get(id) ?? '');
     if (child) child.owner = { frame: this, id };
     return child;
   }

@@ -35,6 +35,9 @@ export function intercept(tab: Tab, session: CdpSession): void {
   const { chrome, runtime } = tab.context;
   const seesAll = chrome.settings.cdp_url !== undefined || runtime.use(pageWrites).guard !== undefined;
   if (!seesAll && !chrome.settings.lean) return;
+  // A shared worker belongs to no tab, so its requests could not be held. Pages do without, as they must on many phones.
+  if (seesAll)
+    session.post('Page.addScriptToEvaluateOnNewDocument', { source: 'delete self.SharedWorker', runImmediately: true });
   session.on('Fetch.requestPaused', async (event) => {
     const { requestId } = event;
     const errorReason = await refusalOf(tab, event).catch(() => 'BlockedByClient' as const);

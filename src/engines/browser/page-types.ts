@@ -21,6 +21,8 @@ export interface PageItem {
   isInline?: boolean;
   /** It lies far down a long list, where a brief scan does not look. */
   isFar?: boolean;
+  /** A brief scan passed over rows after it. */
+  precedesGap?: boolean;
 }
 
 export interface PageScan {

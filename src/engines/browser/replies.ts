@@ -3,7 +3,7 @@ import { clip } from '../../core/content.js';
 import { isRecord } from '../../core/json.js';
 import { type CdpSession, ignore } from './cdp.js';
 import type { Frame } from './frame.js';
-import { NETWORK_LIMITS } from './traffic.js';
+import { NETWORK_LIMITS, type PageRequest } from './traffic.js';
 import { within } from './within.js';
 
 const KEEPS_REPLIES = { ...NETWORK_LIMITS, maxTotalBufferSize: 2 ** 20, maxResourceBufferSize: 2 ** 16 };
@@ -34,8 +34,8 @@ export function isRefusal(json: string): boolean {
 }
 
 export interface Replies {
-  /** The last answer from an address to a script's write, if it is JSON that reports a failure. */
-  refusalFrom(url: string): Promise<string | undefined>;
+  /** The writes whose answer, the last from its address, is JSON that reports a failure under a status that does not. */
+  refusalsOf(requests: readonly PageRequest[]): Promise<{ request: PageRequest; answer: string }[]>;
   stop(): void;
 }
 
@@ -74,9 +74,15 @@ export function followReplies(frames: readonly Frame[]): Replies {
   };
   const stops = [...new Set(frames.map(({ session }) => session))].flatMap(follow);
   return {
-    async refusalFrom(url) {
-      const body = await within(MAX_WAIT_MS, bodies.get(url) ?? Promise.resolve(undefined));
-      return body && isRefusal(body) ? clip(body.replace(/\s+/g, ' '), MAX_QUOTED_CHARS) : undefined;
+    async refusalsOf(requests) {
+      const writes = new Map(requests.filter(({ isWrite }) => isWrite).map((request) => [request.url, request]));
+      const refusals = [...writes.values()].map(async (request) => {
+        const body =
+          (request.status ?? 500) < 400 &&
+          (await within(MAX_WAIT_MS, bodies.get(request.url) ?? Promise.resolve(undefined)));
+        return body && isRefusal(body) ? [{ request, answer: clip(body.replace(/\s+/g, ' '), MAX_QUOTED_CHARS) }] : [];
+      });
+      return (await Promise.all(refusals)).flat();
     },
     stop() {
       for (const each of stops) each();

@@ -6,16 +6,17 @@ import { AUTO_ATTACH } from './chrome.js';
 import type { BrowserContext } from './context.js';
 import { Dialogs } from './dialogs.js';
 import type { Download } from './downloads.js';
-import { assetSource, Frame } from './frame.js';
+import { assetSource, type Frame } from './frame.js';
+import { Frames } from './frames.js';
 import { intercept } from './interception.js';
 import { NETWORK_LIMITS, type PageRequest, Traffic } from './traffic.js';
 
 const HUNG_MS = 20_000;
 export const CLOSING_MS = 3000;
-const MAX_FRAMES = 30;
 
-/** One tab: its frames, its traffic and its queue of calls. */
+/** One tab: the state of its document, and its queue of calls. */
 export class Tab {
+  readonly frames: Frames;
   readonly traffic: Traffic;
   readonly dialogs: Dialogs;
   /** Resolves once the page reports its events. */
@@ -43,7 +44,6 @@ export class Tab {
   hasNavigated = false;
   /** The last action changed the page's address or document. */
   hasJustNavigated = false;
-  private readonly framesById = new Map<string, Frame>();
   private readonly sleepers = new Set<() => void>();
   private readonly guarded = new Set<(error: Error) => void>();
   private blockPatterns = '[]';
@@ -58,14 +58,14 @@ export class Tab {
   ) {
     this.traffic = new Traffic(targetId, context.gate, this.wake);
     this.dialogs = new Dialogs(this);
-    this.replaceFrame(session, targetId, 'about:blank');
+    this.frames = new Frames(this);
     this.followPage();
     this.prepare(session, 'page');
     this.ready = this.catchUp();
   }
 
   get main(): Frame {
-    return this.framesById.get(this.targetId) as Frame;
+    return this.frames.byId(this.targetId) as Frame;
   }
 
   get url(): string {
@@ -83,33 +83,6 @@ export class Tab {
 
   /** A command to the tab's own target, under `guard`. */
   readonly send: Send = (method, ...params) => this.guard(() => this.session.send(method, ...params));
-
-  frameById(id: string): Frame | undefined {
-    return this.framesById.get(id);
-  }
-
-  /** The frames that our script has been put into. */
-  get enteredFrames(): Frame[] {
-    return [...this.framesById.values()].filter((frame) => frame.isEntered);
-  }
-
-  /** The main frame and the visible frames within it, in page order, with their closed shadow roots known. */
-  async frames(): Promise<Frame[]> {
-    const within = async (frame: Frame): Promise<Frame[]> => {
-      await frame.discover();
-      const ids = (await frame.page('visibleFrames')).slice(0, MAX_FRAMES);
-      const children = await Promise.all(
-        ids.map((id) =>
-          frame
-            .childAt(id)
-            .then((child) => child && within(child))
-            .catch(ignore),
-        ),
-      );
-      return [frame, ...children.flatMap((frames) => frames ?? [])];
-    };
-    return within(this.main);
-  }
 
   /** The policy may have been reloaded, or have come to trust another origin. */
   updateBlockPatterns(): void {
@@ -218,7 +191,7 @@ export class Tab {
 
   /** Ends the refs of a tab that has closed. */
   end(): void {
-    for (const frame of this.framesById.values()) frame.end();
+    this.frames.end();
     this.wake();
   }
 
@@ -230,7 +203,8 @@ export class Tab {
     session.post('Runtime.enable');
     intercept(this, session);
     if (isDocument) {
-      this.followFrames(session);
+      this.frames.follow(session);
+      this.followDocuments(session);
       session.post('Page.enable');
       session.post('Page.addScriptToEvaluateOnNewDocument', { source: assetSource('timers'), runImmediately: true });
       if (!this.context.chrome.settings.headed) session.post('Page.setInterceptFileChooserDialog', { enabled: true });
@@ -239,7 +213,7 @@ export class Tab {
     session.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const child = session.child(sessionId);
       if (targetInfo.type === 'iframe')
-        this.replaceFrame(child, targetInfo.targetId, targetInfo.url, targetInfo.parentFrameId);
+        this.frames.replace(child, targetInfo.targetId, targetInfo.url, targetInfo.parentFrameId);
       this.prepare(child, targetInfo.type);
     });
     session.post('Target.setAutoAttach', AUTO_ATTACH);
@@ -250,51 +224,18 @@ export class Tab {
   private async catchUp(): Promise<void> {
     const { frameTree } = (await this.session.send('Page.getFrameTree').catch(ignore)) ?? {};
     if (!frameTree || this.hasNavigated || !/^(?:http|blob|chrome-error)/.test(frameTree.frame.url)) return;
-    const add = ({ frame, childFrames = [] }: Protocol.Page.FrameTree): void => {
-      this.replaceFrame(this.session, frame.id, frame.unreachableUrl ?? frame.url, frame.parentId);
-      childFrames.forEach(add);
-    };
-    add(frameTree);
+    this.frames.addTree(frameTree);
     this.committed(frameTree.frame, 'Navigation');
     this.readiness = 'parsed';
     this.wake();
   }
 
-  private removeFrame(id: string): void {
-    this.framesById.get(id)?.end();
-    this.framesById.delete(id);
-    for (const frame of this.framesById.values()) if (frame.parentId === id) this.removeFrame(frame.id);
-  }
-
-  private replaceFrame(session: CdpSession, id: string, url: string, parentId?: string): Frame {
-    const earlier = this.framesById.get(id);
-    this.removeFrame(id);
-    const frame = new Frame(this, session, id, url, parentId ?? earlier?.parentId);
-    this.framesById.set(id, frame);
-    return frame;
-  }
-
-  private followFrames(session: CdpSession): void {
-    session.on('Page.frameAttached', ({ frameId, parentFrameId }) =>
-      this.replaceFrame(session, frameId, 'about:blank', parentFrameId),
-    );
-    session.on(
-      'Page.frameDetached',
-      ({ frameId, reason }) => reason === 'remove' && frameId !== this.targetId && this.removeFrame(frameId),
-    );
+  private followDocuments(session: CdpSession): void {
     session.on('Page.frameNavigated', ({ frame, type }) => {
-      this.replaceFrame(
-        session,
-        frame.id,
-        frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''),
-        frame.parentId,
-      ).isUnreachable = frame.unreachableUrl !== undefined;
       if (frame.id === this.targetId) this.committed(frame, type);
       this.wake();
     });
-    session.on('Page.navigatedWithinDocument', ({ frameId, url }) => {
-      const frame = this.framesById.get(frameId);
-      if (frame) frame.url = url;
+    session.on('Page.navigatedWithinDocument', ({ frameId }) => {
       if (frameId === this.targetId) this.announced.navigation = 0;
       this.wake();
     });
@@ -306,7 +247,7 @@ export class Tab {
       this.announced.popup = performance.now();
     });
     session.on('Page.fileChooserOpened', ({ frameId, backendNodeId }) => {
-      const frame = this.framesById.get(frameId);
+      const frame = this.frames.byId(frameId);
       if (frame && backendNodeId) this.chooser = { frame, backendNodeId };
     });
   }

@@ -25,7 +25,9 @@ export interface PageRequest {
   /** A write guard did not let it through. */
   isRefused?: boolean;
   isDone: boolean;
-  /** Set for an answer whose end the browser reports only if the page reads it. */
+  /** It started while input was being sent. */
+  isFromInput: boolean;
+  /** When bytes last came of an answer whose end may never be reported: a stream, or one that the page does not read. */
   heardAt?: number;
 }
 
@@ -52,6 +54,8 @@ const callSiteOf = ({ stack }: Protocol.Network.Initiator): string =>
   (stack?.callFrames ?? []).map((frame) => `${frame.scriptId}:${frame.lineNumber}:${frame.columnNumber}`).join();
 
 export const isFromScript = ({ type }: PageRequest): boolean => type === 'XHR' || type === 'Fetch';
+
+export const isStream = ({ mimeType }: PageRequest): boolean => mimeType === 'text/event-stream';
 
 export const hasFailed = ({ status = 0, failure }: PageRequest): boolean => status >= 400 || failure !== undefined;
 
@@ -106,6 +110,7 @@ export class Traffic {
       this.open.delete(id);
     }
     this.navigation = undefined;
+    this.isInput = false;
     this.unprompted.clear();
     this.pollingSites.clear();
     this.repeats.clear();
@@ -151,15 +156,8 @@ export class Traffic {
       this.problems.shift();
   }
 
-  private started({
-    requestId,
-    request: sent,
-    type = 'Other',
-    frameId,
-    documentURL,
-    initiator,
-    redirectResponse,
-  }: Protocol.Network.RequestWillBeSentEvent): void {
+  private started(event: Protocol.Network.RequestWillBeSentEvent): void {
+    const { requestId, request: sent, frameId, initiator, redirectResponse } = event;
     if (redirectResponse) {
       this.answered(requestId, redirectResponse);
       this.redirected(requestId, sent.url);
@@ -168,22 +166,36 @@ export class Traffic {
     const { method, url } = sent;
     if (!url.startsWith('http')) return;
     const key = keyOf(sent);
-    // A beacon is mostly a tracker's, but one that input sends to the page's own site may be how it saves.
-    const isSaving = type === 'Ping' && this.isInput && !this.navigation && siteOf(url) === siteOf(documentURL);
+    const type = this.typeOf(event);
     const request: PageRequest = {
       method,
       url,
       key,
-      type: isSaving ? 'Fetch' : type,
+      type,
       isWrite: isWrite({ method }),
       isNavigation: type === 'Document' && frameId === this.mainFrameId,
       isBackground: type !== 'Document' && this.isPolling(key, callSiteOf(initiator), isWrite({ method })),
+      isFromInput: this.isInput,
       isDone: false,
     };
     if (this.open.size < MAX_KEPT || request.isNavigation) this.open.set(requestId, request);
     if (request.isNavigation) this.navigation = request;
     if (this.recorded && this.recorded.length < MAX_KEPT) this.recorded.push(request);
     this.onChange();
+  }
+
+  /** The type by which a request is waited for. */
+  private typeOf({
+    type = 'Other',
+    request,
+    documentURL,
+    loaderId,
+  }: Protocol.Network.RequestWillBeSentEvent): PageRequest['type'] {
+    // A worker's script has no loader, and the end of a shared worker's is never reported.
+    if (type === 'Script' && loaderId === '') return 'Other';
+    // A beacon is mostly a tracker's, but one that input sends to the page's own site may be how it saves.
+    const isSaving = type === 'Ping' && !this.navigation && siteOf(request.url) === siteOf(documentURL);
+    return this.isInput && (isSaving || type === 'EventSource') ? 'Fetch' : type;
   }
 
   /** Counts a request that starts now, and judges whether it would have come without the action. */
@@ -205,8 +217,9 @@ export class Traffic {
     const header = (name: string): string =>
       Object.entries(headers).find(([key]) => key.toLowerCase() === name)?.[1] ?? '';
     if (isFromScript(request)) {
-      if (status === 204 || header('content-length') === '0' || mimeType === 'text/event-stream') request.isDone = true;
-      else if (header('cache-control').includes('no-store')) request.heardAt = performance.now();
+      if (status === 204 || header('content-length') === '0' || (isStream(request) && !request.isFromInput))
+        request.isDone = true;
+      else if (isStream(request) || header('cache-control').includes('no-store')) request.heardAt = performance.now();
     }
     if (status >= 400) this.failed(request);
     this.onChange();

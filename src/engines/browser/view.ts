@@ -1,6 +1,7 @@
 import { ToolError } from '../../core/errors.js';
 import { CdpError } from './cdp.js';
 import type { Frame } from './frame.js';
+import { MAX_FRAMES } from './frames.js';
 import type { PageItem } from './page-types.js';
 import type { PageElement } from './refs.js';
 import type { Tab } from './tab.js';
@@ -19,7 +20,6 @@ export interface View {
   isCut: boolean;
 }
 
-const MAX_FRAMES = 30;
 const FRAME_MS = 3000;
 const MAX_TRIES = 4;
 
@@ -46,7 +46,7 @@ async function scanFrame(
     if (loads.items.length > 0) item.state = undefined;
     for (const each of loads.items) {
       if (item.region !== 'body') each.region = item.region;
-      each.isFar = item.isFar;
+      each.isFar ||= item.isFar;
     }
     inner.set(item, loads.items);
     view.hidden += loads.hidden;

@@ -35,7 +35,7 @@ export async function findSelector(
   selector: string,
 ): Promise<(PageElement & { isVisible: boolean }) | undefined> {
   let hidden: (PageElement & { isVisible: boolean }) | undefined;
-  for (const frame of await tab.frames()) {
+  for (const frame of await tab.frames.visible()) {
     const found = await frame.page('select', selector);
     if (found === false)
       throw new ToolError(

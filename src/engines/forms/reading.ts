@@ -65,7 +65,7 @@ export async function readForms(tab: Tab, known?: readonly Frame[]): Promise<Rea
   // A frame that navigates meanwhile, as an advertisement's does, has no form to offer.
   const orNothing = (error: unknown, frame: Frame): never[] | Promise<never> =>
     error instanceof CdpError && frame.parentId ? [] : Promise.reject(error);
-  const frames = tab.unreachableUrl ? [] : (known ?? (await tab.frames()));
+  const frames = tab.unreachableUrl ? [] : (known ?? (await tab.frames.visible()));
   const parts = (
     await Promise.all(frames.map((frame) => readFrame(frame).catch((error) => orNothing(error, frame))))
   ).flat();

@@ -258,8 +258,10 @@ export async function submitForm(tab: Tab, request: SubmitRequest, call: ToolCon
     ...outcome.passingMessages,
     ...alerts,
   ];
-  // An earlier write may be a look-up, whose "no" the page has dealt with.
-  const refusal = await replies.refusalFrom(requests.findLast(({ isWrite }) => isWrite)?.url ?? '');
+  // Of several writes with the form's values, the earlier may be look-ups, whose "no" the page has dealt with.
+  const withValues = requests.findLast(({ isWrite, url }) => isWrite && carries(bodies.get(url), form.fields));
+  const refusal = (await replies.refusalsOf(withValues ? requests.slice(requests.indexOf(withValues)) : requests))[0]
+    ?.answer;
   const hasThrown = tab.traffic.thrownCount > thrownCount;
   const verdict = judgeSubmit({ form, button, before, after, outcome, requests, freshText, refusal, hasThrown });
   const isAccepted = verdict.status === 'submitted' || verdict.status === 'advanced';

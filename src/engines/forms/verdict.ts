@@ -89,9 +89,14 @@ function complaintsOf(evidence: Evidence, again: Form | undefined): Pick<Verdict
       isBad && !isOfField && (!old.has(text) || (countsOld && COMPLAINS.test(text) && !/^\W*required/i.test(text)))
     );
   });
-  // Unmarked text counts only beside the form, or on a page that says little else.
+  const isSearch =
+    wasSent &&
+    !requests.some(({ isWrite }) => isWrite) &&
+    form.fields.filter(({ kind }) => kind === 'text' || kind === 'combobox').length === 1;
+  // Unmarked text counts only beside the form, or on a page that says little else. The results of a search may say anything.
   const isTelling =
     !isConfirmed &&
+    !(isSearch && freshText.length > 1) &&
     (again !== undefined || (freshText.length <= 3 && mainForms(after).every(({ fields }) => fields.length === 0)));
   const unmarked = isTelling
     ? freshText.filter((text) => text.length <= MAX_COMPLAINT_CHARS && isComplaint(text, form))

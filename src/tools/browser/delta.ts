@@ -52,20 +52,23 @@ const isSame = (a: Item | undefined, b: Item | undefined): boolean =>
 /** A brief view, with the rows that it passed over taken from a whole one: they are not new. */
 export function withFarRows(brief: View, whole: View): View {
   if (brief.unreadRows === 0 || whole.unreadRows > 0) return brief;
-  const rowsAfter = new Map<string, Item[]>();
-  let rows: Item[] = [];
+  const known = new Map(brief.items.map((item, index) => [placeOf(item), index]));
+  // The list may have shifted since, so a gap is found by the nearest lines around it that both views have.
+  const fillings = new Map<Item, Item[]>();
+  let [from, rows]: [number, Item[]] = [0, []];
+  const fillUpTo = (to: number): void => {
+    const around = rows.length > 0 ? brief.items.slice(Math.min(from, to), Math.max(from, to)) : [];
+    const gap = around.find((item) => item.precedesGap && !fillings.has(item));
+    if (gap) fillings.set(gap, beyond(rows, around));
+    [from, rows] = [to, []];
+  };
   for (const item of whole.items) {
-    if (item.isFar) rows.push(item);
-    else {
-      rows = [];
-      rowsAfter.set(placeOf(item), rows);
-    }
+    const index = known.get(placeOf(item));
+    if (index !== undefined) fillUpTo(index);
+    else if (item.isFar) rows.push(item);
   }
-  const lastAt = new Map(brief.items.map((item) => [placeOf(item), item]));
-  const items = brief.items.flatMap((item) => [
-    item,
-    ...((lastAt.get(placeOf(item)) === item && rowsAfter.get(placeOf(item))) || []),
-  ]);
+  fillUpTo(brief.items.length);
+  const items = brief.items.flatMap((item) => [item, ...(fillings.get(item) ?? [])]);
   return { ...brief, items, unreadRows: 0 };
 }
 

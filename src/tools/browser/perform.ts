@@ -49,13 +49,11 @@ async function viewBefore(tab: Tab, isPassive: boolean): Promise<View | undefine
 
 /** A server may refuse a write in the body of a 200 answer, while the page says "Saved". */
 async function checkingReplies(tab: Tab, action: () => Promise<Outcome>): Promise<Outcome> {
-  const replies = followReplies(tab.enteredFrames);
+  const replies = followReplies(tab.frames.entered);
   const outcome = await action().finally(replies.stop);
-  const write = outcome.navigated
-    ? undefined
-    : outcome.requests.findLast(({ isWrite, status = 500 }) => isWrite && status < 400);
-  const refusal = write && (await replies.refusalFrom(write.url));
-  if (write && refusal) write.failure = `HTTP ${write.status}, but it answered ${refusal}`;
+  if (outcome.navigated) return outcome;
+  for (const { request, answer } of await replies.refusalsOf(outcome.requests))
+    request.failure = `HTTP ${request.status}, but it answered ${answer}`;
   return outcome;
 }
 

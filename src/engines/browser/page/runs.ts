@@ -2,11 +2,13 @@
 const NEAR_ROWS = 200;
 const ROW_TAGS = /^(?:tr|li|div|p|article|section)$|-/;
 
-/** Rows of a table or a list often take turns in their class. */
-const shapeOf = (element: Element): string =>
-  element.localName === 'tr' || element.localName === 'li'
-    ? element.localName
-    : `${element.localName} ${element.getAttribute('class')}`;
+/** Rows of a table or a list often take turns in their class. A wrapper with none, as that of a dialog, is known by what it wraps. */
+function shapeOf(element: Element): string {
+  const tag = element.localName;
+  if (tag === 'tr' || tag === 'li') return tag;
+  const inner = tag === 'div' && !element.className ? element.firstElementChild : null;
+  return `${tag} ${element.getAttribute('class')} ${inner?.localName} ${inner?.getAttribute('role')}`;
+}
 
 /** Follows the children of one element, to find the far rows: those of a long run of like ones, but for its start and its last. */
 export class Runs {

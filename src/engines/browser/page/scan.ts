@@ -116,6 +116,12 @@ class Scanner {
     if (href && (name === '' || (address && !name.includes(address)))) item.href = href.slice(0, MAX_NAME_CHARS);
   }
 
+  private passOver(): void {
+    this.unreadRows++;
+    const last = this.lines.items.at(-1);
+    if (last) last.precedesGap = true;
+  }
+
   private visit(element: Element, setting: Setting): void {
     const tag = element.localName;
     if (UNRENDERED.has(tag) || this.isCut) return;
@@ -231,7 +237,7 @@ class Scanner {
       const { nodeType } = child;
       if (nodeType === Node.ELEMENT_NODE) {
         const far = Number(lines.joining === 0 && runs.isFar(child as Element));
-        if (far && this.isBrief) return void this.unreadRows++;
+        if (far && this.isBrief) return this.passOver();
         lines.far += far;
         this.visit(child as Element, inner);
         lines.far -= far;

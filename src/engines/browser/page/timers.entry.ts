@@ -19,10 +19,12 @@ let running: 'caused' | 'background' | undefined;
 
 const sourceOf = Function.prototype.call.bind(Function.prototype.toString) as (callback: unknown) => string;
 
+const isInput = (): boolean => isWatching && INPUT_EVENT.test(window.event?.type ?? '');
+
 function isCaused(callback: unknown, delay: number): boolean {
   if (delay > MAX_DELAY_MS) return false;
   const key = `${delay} ${sourceOf(callback).slice(0, 200)}`;
-  if (isWatching && INPUT_EVENT.test(window.event?.type ?? '')) return true;
+  if (isInput()) return true;
   const count = (repeats.get(key) ?? 0) + 1;
   if (isWatching) repeats.set(key, count);
   if (isWatching && running !== 'background' && (count <= MAX_REPEATS || performance.now() < loopsUntil))
@@ -73,7 +75,7 @@ let isInCausedFrame = false;
 window.requestAnimationFrame = new Proxy(requestAnimationFrame, {
   apply(target, self, args) {
     const [callback] = args;
-    const isFromInput = isWatching && INPUT_EVENT.test(window.event?.type ?? '');
+    const isFromInput = isInput();
     if (typeof callback !== 'function' || !(isFromInput || isInCausedFrame)) return Reflect.apply(target, self, args);
     if (isFromInput) framesUntil = performance.now() + MAX_DELAY_MS;
     const wrapped = (time: number): void => {
@@ -91,13 +93,40 @@ window.requestAnimationFrame = new Proxy(requestAnimationFrame, {
 });
 window.cancelAnimationFrame = forgetting(cancelAnimationFrame, frames);
 
-const isBusy = (): boolean => pending.size > 0 || (frames.size > 0 && performance.now() < framesUntil);
+Scheduler.prototype.postTask = new Proxy(Scheduler.prototype.postTask, {
+  apply(target, self, args) {
+    const delay = Number(args[1]?.delay);
+    // An empty timer of the same length stands for the task, whose promise is the page's alone.
+    if (delay > 0 && isInput()) setTimeout(() => {}, delay);
+    return Reflect.apply(target, self, args);
+  },
+});
+
+/** Workers to which input sent a message, and which have not answered. */
+const workers = new Set<Worker>();
+let workersUntil = 0;
+
+Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
+  apply(target, worker: Worker, args) {
+    Reflect.apply(target, worker, args);
+    if (!isInput() || /^(?:mouse|pointer)(?:move|over|out|enter|leave)/.test(window.event?.type ?? '')) return;
+    workers.add(worker);
+    workersUntil = performance.now() + MAX_DELAY_MS;
+    worker.addEventListener('message', () => workers.delete(worker), { once: true });
+  },
+});
+
+const isBusy = (): boolean =>
+  pending.size > 0 ||
+  (frames.size > 0 && performance.now() < framesUntil) ||
+  (workers.size > 0 && performance.now() < workersUntil);
 
 function reset(watches: boolean): void {
   isWatching = watches;
   loopsUntil = performance.now() + LOOP_MS;
   pending.clear();
   frames.clear();
+  workers.clear();
   repeats.clear();
 }
 
