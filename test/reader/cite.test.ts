@@ -13,10 +13,29 @@ async function afterReading(html: string, more = {}) {
 
 describe('cite', () => {
   it('shows what is struck out as such, and verifies it as shown', async () => {
-    const { cite, reading } = await afterReading(page('<p>A ticket costs <del>$50</del> $30 this week.</p>'));
+    const { cite, reading, call } = await afterReading(page('<p>A ticket costs <del>$50</del> $30 this week.</p>'));
+    expect((await call('read', { query: 'ticket' })).content).toContain('costs ~~$50~~ $30');
     expect(reading.content).toContain('costs ~~$50~~ $30');
     expect((await cite('ticket costs ~~$50~~ $30')).data.quote).toBe('ticket costs ~~$50~~ $30');
     expect((await cite('A ticket costs $50')).content).toMatch(/^NOT VERIFIED: .*strikes out/);
+  });
+
+  it('sees what is struck out in a table or a link', async () => {
+    const { cite, reading } = await afterReading(
+      page(`<p>The pier is <s><a href="/hours">open all night</a></s> closed.</p>
+        <table><tr><th>Quay<th>Ticket<th>Price<tr><td rowspan="2">North<td>Adult ticket<td><del> <b>$</b>50 </del> $30
+        <tr><td>Child ticket<td><del>$20</del> $10</table>`),
+    );
+    for (const quote of [
+      'is ~~open all night~~ closed',
+      '| North | Adult ticket | ~~$50~~ $30 |',
+      '| North | Child ticket | ~~$20~~ $10 |',
+    ]) {
+      expect(reading.content).toContain(quote);
+      expect((await cite(quote)).data.quote).toContain('~~');
+    }
+    for (const quote of ['pier is open all night', 'Adult ticket $50', 'North Child ticket $20'])
+      expect((await cite(quote)).content, quote).toMatch(/^NOT VERIFIED: .*strikes out/);
   });
 
   it('keeps raised digits apart from the number before them', async () => {
@@ -179,6 +198,14 @@ describe('cite', () => {
     expect(content).toContain('Text that the page hides is left out');
     expect(content).not.toMatch(/CHANGED|long one/);
     expect(requests.map(({ path }) => path)).toEqual(['/', '/s.css', '/']);
+  });
+
+  it('reads a page whose linked sheet would take too long to apply, and verifies nothing of it', async () => {
+    const rules = Array.from({ length: 3000 }, (_, at) => `[x${at}] ~ p { display: none }`).join('');
+    const html = page('<p>The pier is open.</p>'.repeat(3000), '<link rel="stylesheet" href="/s.css">');
+    const { cite, reading } = await afterReading(html, { '/s.css': typed('text/css', rules) });
+    expect(reading.content).toMatch(/may hold hidden text.*The pier is open/s);
+    expect((await cite('The pier is open')).error?.code).toBe('too_large');
   });
 
   it('flags a changed page and checks its citations again', async () => {

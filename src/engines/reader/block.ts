@@ -31,3 +31,14 @@ export interface Block {
 }
 
 export const plainText = (blocks: readonly Block[]): string => blocks.map(({ text }) => text).join('\n\n');
+
+/** Turns each pair of `strike` into a mark. */
+export function withStrikesMarked(struck: string, strike: string): { text: string; marks: Mark[] } {
+  const marks: Mark[] = [];
+  let text = '';
+  for (const [at, part] of struck.split(strike).entries()) {
+    if (at % 2 === 1) marks.push({ type: 'struck', start: text.length, end: text.length + part.length });
+    text += part;
+  }
+  return { text, marks };
+}

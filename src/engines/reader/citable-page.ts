@@ -1,7 +1,7 @@
 import { clip } from '../../core/content.js';
 import { lazy } from '../../core/lazy.js';
 import { collapseSpaces } from '../html-text.js';
-import { type Block, plainText } from './block.js';
+import { type Block, plainText, withStrikesMarked } from './block.js';
 import { ABSENT, type Finding, quoteFinder, type Refusal, type Span } from './quotes.js';
 import { sentenceAround } from './sentences.js';
 import { textFragmentLink } from './text-fragment.js';
@@ -99,8 +99,11 @@ export class CitablePage {
 
 export type Quoter = (wanted: string, url: string) => Quotation | Refusal;
 
-const withSpansRepeated = (block: Block): Block =>
-  block.rows ? { ...block, text: block.rows.map((cells) => cells.join('\t')).join('\n') } : block;
+function withSpansRepeated(block: Block): Block {
+  if (!block.rows) return block;
+  const markdown = block.rows.map((cells) => cells.join('\t')).join('\n');
+  return { ...block, ...(block.marks?.length ? withStrikesMarked(markdown, '~~') : { text: markdown }) };
+}
 
 /** Quotes a page as a person sees it, or else as the reader showed it: with spanning cells repeated, and without what interrupts the main content. */
 export function quoterOf(blocks: readonly Block[], main: readonly Block[]): Quoter {

@@ -1,5 +1,6 @@
 // The style sheets that a page links to can hide its text as well as its own can.
 import { LRUCache } from 'lru-cache';
+import { codeOf } from '../../core/errors.js';
 import type { Cancellation } from '../../core/tool.js';
 import { headerOf } from '../net/http.js';
 import { net } from '../net/net.js';
@@ -72,7 +73,14 @@ export async function styledDocument(
   const sheets = await sheetsOf(runtime, unstyled, READING_WAIT_MS, call);
   if (!sheets.some(Boolean)) return document;
   const linkedStyles = sheets.map((sheet) => sheet ?? '');
-  const styled = readHtml(unstyled.html, url, { linkedStyles, hasAllStyles: !sheets.includes(undefined) });
+  let styled: Document;
+  try {
+    styled = readHtml(unstyled.html, url, { linkedStyles, hasAllStyles: !sheets.includes(undefined) });
+  } catch (error) {
+    if (codeOf(error) !== 'too_large') throw error;
+    document.notes.push('Its style sheets take too long to apply, so this may hold hidden text, and cannot be cited.');
+    return document;
+  }
   if (styled.text.length <= document.text.length - NOTABLE_CHARS)
     styled.notes.push('Text that the page hides is left out. A click in the browser may show it.');
   return styled;

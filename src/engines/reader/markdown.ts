@@ -33,6 +33,10 @@ function inline({ text, marks = [], kind }: Block, linkBase: URL | undefined): s
   return markdown + text.slice(done);
 }
 
+/** A block's text with the one mark that changes what it says. */
+export const struckText = (block: Block): string =>
+  inline({ ...block, marks: block.marks?.filter(({ type }) => type === 'struck') }, undefined);
+
 export const markdownRow = (cells: readonly string[]): string =>
   `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
 

@@ -1,7 +1,7 @@
 // Cuts a document into the units that are ranked: about a paragraph each, under its headings.
 import type { Block } from './block.js';
 import type { Document } from './document.js';
-import { markdownRow, markdownTable } from './markdown.js';
+import { markdownRow, markdownTable, struckText } from './markdown.js';
 import { linesOf, sentencesOf } from './sentences.js';
 
 const MAX_PASSAGE_CHARS = 1500;
@@ -28,7 +28,7 @@ function piecesOf(block: Block, max: number): Pick<Unit, 'pieces' | 'opening' | 
       return { opening, closing: '', pieces: linesOf(`${rows.map(markdownRow).join('\n')}\n`, max) };
   }
   if (block.kind === 'code') return { opening: '```\n', closing: '\n```', pieces: linesOf(block.text, max) };
-  const whole = `${block.prefix ?? ''}${block.text}\n`;
+  const whole = `${block.prefix ?? ''}${struckText(block)}\n`;
   return { opening: '', closing: '', pieces: header ? linesOf(whole, max) : sentencesOf(whole, max) };
 }
 

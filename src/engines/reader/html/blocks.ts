@@ -3,7 +3,7 @@
 import { collapseSpaces } from '../../html-text.js';
 import type { Block, Mark } from '../block.js';
 import { readTable, textWithin } from './tables.js';
-import { BLOCK_TAGS } from './tags.js';
+import { BLOCK_TAGS, STRUCK_TAGS } from './tags.js';
 import { childElements, commonAncestor, type Element, findAll } from './tree.js';
 
 export interface HtmlBlock extends Block {
@@ -23,9 +23,6 @@ const MARK_TYPES = new Map<string, Mark['type']>([
   ['b', 'strong'],
   ['em', 'emphasis'],
   ['i', 'emphasis'],
-  ['del', 'struck'],
-  ['s', 'struck'],
-  ['strike', 'struck'],
 ]);
 const MAX_INDENT = 24;
 const ODD_SPACE = /[^\S ]| {2}/;
@@ -102,8 +99,8 @@ class BlockWriter {
     const isLink = tag === 'a' && attributes.href !== undefined;
     if (isLink && attributes.href?.startsWith('#') && PERMALINK.test(textWithin(element))) return;
     const type = MARK_TYPES.get(tag);
-    if (isLink) this.style = { type: 'link', href: attributes.href };
-    else if (type === 'struck') this.style = { type };
+    if (STRUCK_TAGS.has(tag)) this.style = { type: 'struck' };
+    else if (isLink && style?.type !== 'struck') this.style = { type: 'link', href: attributes.href };
     else if (type) this.style ??= { type };
     this.inControl ||= isLink || tag === 'button';
     if (tag === 'button' || tag === 'label') this.gap ||= ' ';
@@ -172,6 +169,7 @@ class BlockWriter {
     if (!table?.text) return false;
     for (const child of childElements(element)) if (child.tag === 'caption') this.visit(child);
     for (const link of findAll(element, ({ tag }) => tag === 'a')) this.linkChars += textWithin(link).trim().length;
+    this.marks = table.marks;
     this.push('table', table.text, element).rows = table.rows;
     return true;
   }

@@ -1,11 +1,14 @@
 import { collapseSpaces } from '../../html-text.js';
-import { BLOCK_TAGS } from './tags.js';
+import { type Mark, withStrikesMarked } from '../block.js';
+import { BLOCK_TAGS, STRUCK_TAGS } from './tags.js';
 import { childElements, type Element, findAll } from './tree.js';
 
 const MAX_COLUMNS = 200;
 /** Spans may repeat a table's cells this many times over; past that, a few bytes of markup would fill the memory. */
 const MAX_GROWTH = 20;
 const MAX_DATA_CELL_CHARS = 600;
+/** Stands on both sides of struck-out words while a table is read. Unicode keeps it for such private use. */
+const STRIKE = '\ufdd0';
 
 interface Cell {
   text: string;
@@ -17,21 +20,25 @@ export interface Table {
   rows: string[][];
   /** Each cell once. */
   text: string;
+  /** What is struck out in `text`. */
+  marks: Mark[];
 }
 
-/** An element's text, with a line break for each `<br>` and block. */
-export function textWithin(element: Element): string {
+/** An element's text, with a line break for each `<br>` and block, and `strike` around what is struck out. */
+export function textWithin(element: Element, strike = ''): string {
   const parts: string[] = [];
   const endLine = (): void => {
     if (parts.at(-1)?.endsWith('\n') === false) parts.push('\n');
   };
-  const visit = (node: Element | string): void => {
-    if (typeof node === 'string' || node.tag === 'br') return void parts.push(typeof node === 'string' ? node : '\n');
+  const visit = (node: Element | string, isStruck: boolean): void => {
+    if (typeof node === 'string')
+      return void parts.push(isStruck ? node.replace(/\S(?:.*\S)?/s, `${strike}$&${strike}`) : node);
+    if (node.tag === 'br') return void parts.push('\n');
     if (BLOCK_TAGS.has(node.tag)) endLine();
-    for (const child of node.children) if (child) visit(child);
+    for (const child of node.children) if (child) visit(child, isStruck || STRUCK_TAGS.has(node.tag));
     if (BLOCK_TAGS.has(node.tag)) endLine();
   };
-  visit(element);
+  visit(element, false);
   return parts.join('');
 }
 
@@ -50,10 +57,11 @@ function spread(rows: readonly Cell[][]): string[][] | undefined {
     for (const cell of cells) {
       while (grid[top]?.[left] !== undefined) left++;
       const width = spanOf(cell, 'colspan', MAX_COLUMNS);
+      const markdown = cell.text.replaceAll(STRIKE, '~~');
       for (const row of grid.slice(top, top + spanOf(cell, 'rowspan', rows.length))) {
         room -= width * (cell.text.length + 1);
         if (room < 0) return undefined;
-        for (let column = left; column < left + width; column++) row[column] = cell.text;
+        for (let column = left; column < left + width; column++) row[column] = markdown;
       }
       left += width;
     }
@@ -90,7 +98,12 @@ export function readTable(table: Element): Table | undefined {
   if (findAll(table, ({ tag }) => tag === 'table' || tag === 'pre' || tag === 'h1').length > 0) return undefined;
   const rows = findAll(table, ({ tag }) => tag === 'tr')
     .map((row) => childElements(row).filter(isCell))
-    .map((cells) => cells.map((element) => ({ element, text: collapseSpaces(textWithin(element)) })))
+    .map((cells) =>
+      cells.map((element) => ({
+        element,
+        text: collapseSpaces(textWithin(element, STRIKE)).replaceAll(STRIKE + STRIKE, ''),
+      })),
+    )
     .filter((cells) => cells.length > 0);
   const headerRows = Math.max(
     0,
@@ -103,5 +116,5 @@ export function readTable(table: Element): Table | undefined {
   // Text outside the cells, as in broken markup, must not be lost.
   if (hasStrayText(table)) return undefined;
   const lines = rows.map((cells) => cells.map(({ text }) => text).join('\t'));
-  return { rows: withOneHeader(grid, headerRows), text: lines.join('\n').trim() };
+  return { rows: withOneHeader(grid, headerRows), ...withStrikesMarked(lines.join('\n').trim(), STRIKE) };
 }

@@ -5,3 +5,5 @@ export const BLOCK_TAGS: ReadonlySet<string> = new Set(
     /\s+/,
   ),
 );
+
+export const STRUCK_TAGS = new Set(['del', 's', 'strike']);
