@@ -52,6 +52,8 @@ export class Call implements ToolContext {
     readonly caller: Caller,
     readonly deadline: Deadline,
     readonly parent: Call | undefined,
+    /** When the outermost call began, by `performance.now()`. */
+    readonly askedAt: number,
   ) {
     this.depth = parent ? parent.depth + 1 : 0;
   }
@@ -124,5 +126,5 @@ export class Call implements ToolContext {
 
   readonly tools = (): readonly Tool[] => this.pipeline.toolsFor(this.caller);
 
-  readonly earlier: ToolContext['earlier'] = (tool) => this.pipeline.earlier.get(this.session, tool);
+  readonly earlier: ToolContext['earlier'] = (tool) => this.pipeline.earlier.get(this.session, tool, this.askedAt);
 }

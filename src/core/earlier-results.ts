@@ -10,6 +10,14 @@ const WRITE_DELAY_MS = 500;
 
 const lastByTool: SessionSlot<Map<string, Kept>> = { create: () => new Map() };
 
+interface Pending {
+  tool: string;
+  startedAt: number;
+  result: Promise<ToolResult>;
+}
+
+const pending: SessionSlot<Set<Pending>> = { create: () => new Set() };
+
 /** The last `data` of each tool in a session, for tools that take an earlier call as their source. */
 export class EarlierResults {
   private readonly unwritten = new Map<Session, Map<string, Kept>>();
@@ -28,7 +36,16 @@ export class EarlierResults {
     this.timer ??= setTimeout(() => void this.flush(), this.store.isShared ? 0 : WRITE_DELAY_MS).unref();
   }
 
-  async get(session: Session, tool: string): Promise<Kept | undefined> {
+  /** Notes a call that has begun, since a client may send the call that reads its result without waiting for it. */
+  expect(session: Session, call: Pending): void {
+    const calls = session.use(pending).add(call);
+    const forget = (): boolean => calls.delete(call);
+    call.result.then(forget, forget);
+  }
+
+  /** @param askedAt By `performance.now()`. Calls of the tool that began before then are waited for. */
+  async get(session: Session, tool: string, askedAt: number): Promise<Kept | undefined> {
+    for (const call of session.use(pending)) if (call.tool === tool && call.startedAt < askedAt) await call.result;
     const here = session.use(lastByTool).get(tool);
     if (here && !this.store.isShared) return here;
     const stored = await this.store.collection<Kept>(session, 'results').get(tool);

@@ -67,9 +67,27 @@ export class Pipeline {
     return permits ? this.catalog.tools.filter(permits) : this.catalog.tools;
   }
 
-  async call(name: string, given: unknown, from: Caller, { parent, whole }: Nesting = {}): Promise<ToolResult> {
-    const { session, answerWithinMs = Number.POSITIVE_INFINITY } = from;
+  call(name: string, given: unknown, from: Caller, nesting: Nesting = {}): Promise<ToolResult> {
     const startedAt = performance.now();
+    const result = this.answer(name, given, from, nesting, startedAt);
+    if (this.catalog.storesResults) this.earlier.expect(from.session, { tool: name, startedAt, result });
+    return result;
+  }
+
+  /** Cancels what is running and writes what is kept. */
+  async close(): Promise<void> {
+    for (const deadline of this.running) deadline.cancel();
+    await this.earlier.flush();
+  }
+
+  private async answer(
+    name: string,
+    given: unknown,
+    from: Caller,
+    { parent, whole }: Nesting,
+    startedAt: number,
+  ): Promise<ToolResult> {
+    const { session, answerWithinMs = Number.POSITIVE_INFINITY } = from;
     try {
       const tool = this.find(name, from);
       const handle = isRecord(given) ? given[CONTINUE] : undefined;
@@ -89,7 +107,7 @@ export class Pipeline {
       if (earlier) return await earlier;
 
       const maxChars = whole ? Number.POSITIVE_INFINITY : (tool.maxResultChars ?? this.catalog.limits.max_result_chars);
-      const call = this.begin(tool, args, caller, parent);
+      const call = this.begin(tool, args, caller, parent, startedAt);
       const result = this.execute(call, maxChars, startedAt);
       if (call.deadline.budgetMs <= answerWithinMs) return await result;
       const job = {
@@ -109,12 +127,6 @@ export class Pipeline {
     }
   }
 
-  /** Cancels what is running and writes what is kept. */
-  async close(): Promise<void> {
-    for (const deadline of this.running) deadline.cancel();
-    await this.earlier.flush();
-  }
-
   private find(name: string, caller: Caller): Tool {
     const tool = this.catalog.byName.get(name);
     if (tool && (caller.permits?.(tool) ?? true)) return tool;
@@ -132,10 +144,10 @@ export class Pipeline {
     return reader;
   }
 
-  private begin(tool: Tool, args: Arguments, caller: Caller, parent: Call | undefined): Call {
+  private begin(tool: Tool, args: Arguments, caller: Caller, parent: Call | undefined, startedAt: number): Call {
     const own = typeof tool.timeoutSecs === 'object' ? tool.timeoutSecs.of(args) : tool.timeoutSecs;
     const deadline = new Deadline((own ?? this.catalog.limits.timeout_secs) * 1000, parent?.deadline);
-    return new Call(this, tool, args, caller, deadline, parent);
+    return new Call(this, tool, args, caller, deadline, parent, parent?.askedAt ?? startedAt);
   }
 
   private async execute(call: Call, maxChars: number, startedAt: number): Promise<ToolResult> {

@@ -81,7 +81,7 @@ export interface ToolContext extends Cancellation {
   standing(): Standing;
   /** Every tool that this caller may call, listed or not. */
   tools(): readonly Tool[];
-  /** The last successful result of a tool in this session. */
+  /** The last successful result of a tool in this session, once the calls of it that were sent before this one have ended. */
   earlier(tool: string): Promise<Pick<ToolResult, 'data' | 'metadata'> | undefined>;
 }
 

@@ -361,3 +361,21 @@ test.each([
     expect(await kit.call('own')).toMatchObject({ success, content });
   },
 );
+
+test('a call that reads an earlier result waits for one that was sent just before it', async () => {
+  const source = library.defineTool({ name: 'source', description: '', run: async (data) => sleep(20, { data }) });
+  const reader = library.defineTool({
+    name: 'reader',
+    description: '',
+    readsEarlierResults: true,
+    run: async (_, context) => ({ data: (await context.earlier('source'))?.data }),
+  });
+  const kit = await openKit({ tools: [source, reader] });
+  await kit.call('source', { is: 'old' });
+  const [before, , after] = await Promise.all([
+    kit.call('reader'),
+    kit.call('source', { is: 'new' }),
+    kit.call('reader'),
+  ]);
+  expect([before.data, after.data]).toEqual([{ is: 'old' }, { is: 'new' }]);
+});
