@@ -87,7 +87,10 @@ export function parseYaml(text: string): unknown[] {
     // A no-break space after a key makes the line plain text, and the parser stumbles only on the next.
     const pasted = lines.findIndex((line, at) => at <= (index ?? -1) && /^[\w -]*:?\u00a0/.test(line));
     const at = pasted >= 0 ? pasted : index;
-    const hint = hintForSyntax(lines[at ?? -1] ?? '');
+    const hint =
+      reason === 'duplicated mapping key'
+        ? 'Keep one of the two, or put `---` between two tools.'
+        : hintForSyntax(lines[at ?? -1] ?? '');
     throw new YamlFault(`Invalid YAML: ${reason ?? messageOf(error)}.`, hint, at === undefined ? undefined : at + 1);
   }
   if (text.includes('*')) refuseAliasBomb(documents);

@@ -18,6 +18,8 @@ function checkSchema(schema: unknown, path: KeyPath): void {
   const { type, properties, required, items } = schema as JsonSchema;
   const types = Array.isArray(type) ? type : [type ?? 'object'];
   const unknownType = types.find((name) => !JSON_TYPES.includes(name));
+  if (unknownType === null)
+    throw new ConfigMistake([...path, 'type'], 'YAML reads null as no value.', 'Write "null", in quotes.');
   if (unknownType !== undefined)
     throw new ConfigMistake(
       [...path, 'type'],
