@@ -15,6 +15,8 @@ export interface RuntimeOptions {
   home: string;
   storeUrl?: string;
   warn(message: string): void;
+  /** Whether the toolkit follows its config and tells of changes, so that tools may join it late. */
+  isLive?: boolean;
   /** A runtime whose store and secrets this one shares, and which closes them. */
   parent?: Runtime;
 }
@@ -28,7 +30,11 @@ export class Runtime {
   /** Tells the operator, on stderr by default. */
   readonly warn: (message: string) => void;
   /** Has the config loaded again, for an engine that learns that the tools made from it are out of date. */
-  requestReload: () => void = () => undefined;
+  requestReload = (): void => {
+    this.missedReload = true;
+  };
+  /** Whether one was requested before there was a toolkit to do it. */
+  missedReload = false;
   private readonly engines = new Map<Engine<object>, Closable>();
 
   /** @param settings Replaced on a reload, so engines read it at each use. */
@@ -53,6 +59,10 @@ export class Runtime {
   /** The runtime of the agent that delegates to this one. */
   get parent(): Runtime | undefined {
     return this.options.parent;
+  }
+
+  get isLive(): boolean {
+    return this.options.isLive ?? false;
   }
 
   /** The engine's instance, made on first use. Its `close`, if it has one, is called when the toolkit closes. */

@@ -104,6 +104,7 @@ export class Toolkit {
     this.runtime.requestReload = () => void this.reload();
     applySubmitGate(this.runtime);
     this.announce();
+    if (this.runtime.missedReload) void this.reload();
   }
 
   get settings(): Settings {
@@ -256,6 +257,7 @@ export async function openToolkit(source?: ConfigSource, options: ToolkitOptions
     home: resolveHome(options.home),
     parent: options.parent,
     storeUrl: options.store,
+    isLive: options.watch,
     warn: options.onWarning ?? ((message: string) => void process.stderr.write(`toolrig: ${message}\n`)),
   };
   return new Toolkit(

@@ -92,6 +92,20 @@ describe('a stdio server', () => {
     expect(await count('ann')).toBe('1');
   });
 
+  it('that is slow holds up neither the other tools nor the end, and joins when it answers', async () => {
+    const [slow, never] = [smallServer(''), smallServer('')];
+    const mcp_servers = {
+      ...slow.config.mcp_servers,
+      never: { ...never.config.mcp_servers.small, start_timeout_secs: 600 },
+    };
+    const kit = await openKit({ tools: ['web_fetch'], mcp_servers }, { watch: true });
+    const names = () => kit.list().map(({ name }) => name);
+    expect([names(), kit.warnings[0]]).toEqual([['web_fetch'], expect.stringContaining('slow to start')]);
+    slow.offer('count');
+    await expect.poll(names, { timeout: 20_000 }).toEqual(['web_fetch', 'small_count']);
+    await kit.close();
+  });
+
   it('judges for itself by a schema that is not valid here, and fills in its own defaults', async () => {
     const onWarning = vi.fn();
     const kit = await openKit(smallServer('loose lazy').config, { onWarning });

@@ -52,6 +52,8 @@ export class Link {
     private readonly spec: ServerSpec,
     private readonly runtime: Runtime,
     private readonly events: LinkEvents,
+    /** Gives up a start that is under way. */
+    private readonly abandoned: AbortSignal,
   ) {}
 
   get isOpen(): boolean {
@@ -121,7 +123,11 @@ export class Link {
     const [client, transport] = [this.createClient(mode), this.createTransport(isSse)];
     this.client = client;
     this.transport = transport;
-    await withDeadline(this.spec.startTimeoutMs, () => client.connect(transport, { timeout: NO_TIMEOUT_MS }));
+    await withDeadline(
+      this.spec.startTimeoutMs,
+      () => client.connect(transport, { timeout: NO_TIMEOUT_MS }),
+      this.abandoned,
+    );
   }
 
   private createClient(mode: 'legacy' | 'auto'): Client {

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CallToolResult, Tool as McpTool } from '@modelcontextprotocol/client';
 import { digest } from '../../core/digest.js';
 import { explain } from '../../core/errors.js';
@@ -20,6 +21,8 @@ interface OpenLink {
 }
 
 const LISTING_TTL_MS = 24 * 60 * 60_000;
+/** Clients give a server as little as 10 s to list its tools. */
+const HOLDS_UP_START_MS = 7000;
 const SWEEP_MS = 60_000;
 /** Whose link it is until the first user calls. No user has an empty name. */
 const NOBODY = '';
@@ -41,7 +44,9 @@ function fileTimes(spec: ServerSpec): (number | undefined)[] {
 class McpServer {
   private readonly links = new Map<string, OpenLink>();
   private readonly listings: Collection<McpTool[]>;
+  private readonly closed = new AbortController();
   private listed: McpTool[] | undefined;
+  private isLate = false;
 
   constructor(
     private readonly spec: ServerSpec,
@@ -50,10 +55,14 @@ class McpServer {
     this.listings = runtime.store.collection(SHARED, 'mcp_listings');
   }
 
-  /** A program is started for this only if its list is not remembered. */
-  async tools(): Promise<McpTool[]> {
-    if ('command' in this.spec) this.listed ??= await this.listings.get(this.listingKey);
-    return this.listed ?? this.readTools(await this.linkOf(NOBODY));
+  /** Undefined while a slow server would hold up all other tools. The config is loaded again once it has answered. */
+  async toolsInTime(): Promise<McpTool[] | undefined> {
+    if (this.isLate) return undefined;
+    const tools = this.tools();
+    if (!this.runtime.isLive) return tools;
+    const inTime = await Promise.race([tools, sleep(HOLDS_UP_START_MS, undefined, { ref: false })]);
+    if (!inTime) void this.joinLate(tools);
+    return inTime;
   }
 
   async call(name: string, args: Arguments, context: ToolContext, isWrite: boolean): Promise<CallToolResult> {
@@ -85,7 +94,25 @@ class McpServer {
   }
 
   async close(): Promise<void> {
+    this.closed.abort();
     await Promise.all([...this.links.keys()].map((user) => this.drop(user)));
+  }
+
+  /** A program is started for this only if its list is not remembered. */
+  private async tools(): Promise<McpTool[]> {
+    if ('command' in this.spec) this.listed ??= await this.listings.get(this.listingKey);
+    return this.listed ?? this.readTools(await this.linkOf(NOBODY));
+  }
+
+  private async joinLate(tools: Promise<McpTool[]>): Promise<void> {
+    this.isLate = true;
+    try {
+      await tools;
+      this.runtime.requestReload();
+    } catch (error) {
+      if (!this.closed.signal.aborted) this.runtime.warn(explain(error));
+    }
+    this.isLate = false;
   }
 
   private get listingKey(): string {
@@ -112,10 +139,15 @@ class McpServer {
     };
     const connect = async (): Promise<Link> => {
       const { Link } = await import('./link.js');
-      const link: Link = new Link(this.spec, this.runtime, {
-        onClose: forget,
-        onToolsChanged: () => this.relist(link),
-      });
+      const link: Link = new Link(
+        this.spec,
+        this.runtime,
+        {
+          onClose: forget,
+          onToolsChanged: () => this.relist(link),
+        },
+        this.closed.signal,
+      );
       await link.open();
       if (this.listed) await this.relist(link);
       return link;

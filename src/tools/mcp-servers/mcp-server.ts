@@ -68,7 +68,12 @@ export const mcpServer = defineKind({
     const name = host.declared.name ?? 'mcp';
     const server = host.runtime.use(mcpServers).serverFor(specOf(own, name, host));
     const prefix = joinedPrefix(own.prefix ?? name);
-    const chosen = select(await server.tools(), own, (tool) => [tool.name, prefix + tool.name]);
+    const offered = await server.toolsInTime();
+    if (!offered) {
+      host.warn([], 'This server is slow to start. Its tools are added when it answers.');
+      return [];
+    }
+    const chosen = select(offered, own, (tool) => [tool.name, prefix + tool.name]);
     const names = safeNames(chosen.map((tool) => prefix + tool.name));
     return chosen.map((tool, index): Tool => {
       const effect = effectOf(tool);
