@@ -46,7 +46,7 @@ describe.skipIf(lacks('chromium-headless-shell'))('the address policy in the bro
     const url = site.add((_, response) => response.writeHead(302, { location: `http://${host}/` }).end());
     expect((await kit.call('navigate', { url })).error?.code).toBe('blocked_address');
     const page = await open(`<a href="http://${host}/" target=_blank>Popup</a><a href="http://${host}/">Link</a>`);
-    await click(page, 'Popup');
+    expect((await click(page, 'Popup')).content).toContain('did not load');
     expect((await click(page, 'Link')).error?.code).toBe('blocked_address');
     expect(seen.connections).toBe(0);
   });

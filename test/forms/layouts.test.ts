@@ -13,6 +13,18 @@ const DATE_BOXES = '<input name=a maxlength=2>/<input name=b maxlength=2>/<input
 describe.skipIf(lacks('chromium'))('form_fill, by layout', () => {
   it.each<[string, string, object, object]>([
     [
+      'a label that points at a custom element',
+      `<label for=r>Rating</label><x-field id=r name=r></x-field><script>customElements.define('x-field', class extends HTMLElement {
+        static formAssociated = true;
+        connectedCallback() {
+          const internals = this.attachInternals(), input = document.createElement('input');
+          input.oninput = () => internals.setFormValue(input.value);
+          this.attachShadow({ mode: 'closed' }).append(input);
+        } })</script>`,
+      { Rating: 'five' },
+      { r: 'five' },
+    ],
+    [
       'words before boxes',
       'News <input type=checkbox name=n> Terms <input type=checkbox name=t><br>Size: S <input type=radio name=z value=s> M <input type=radio name=z value=m>',
       { Terms: true, Size: 'S' },

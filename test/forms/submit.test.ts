@@ -171,6 +171,20 @@ describe.skipIf(lacks('chromium'))('form_submit', () => {
     expect((await page.submit()).content).toMatch(/^NOT ACCEPTED.*"success":false/s);
   });
 
+  it.each([
+    ['JSON.stringify({ qty: n.value })', 500, /^Server error/],
+    ['JSON.stringify({ qty: n.value })', 200, /^Submitted\n/],
+    ['n.value', 500, /^NOT CONFIRMED/],
+  ])('judges a form without text that sends %s to another site, which answers %i', async (body, status, expected) => {
+    const send = `fetch('//localhost:' + location.port + '/submit', { method: 'POST', body: ${body} })`;
+    const page = await kit.open(
+      `<form onsubmit="event.preventDefault(); ${send}; this.append('Saved')"><label>Qty <input id=n type=number></label><button>Send</button></form>`,
+      { '/submit': (_request, response) => response.writeHead(status, { 'access-control-allow-origin': '*' }).end() },
+    );
+    await page.fill({ Qty: 3 });
+    expect((await page.submit()).content).toMatch(expected);
+  });
+
   it('refuses a double submit unless it is meant', async () => {
     const page = await submitted(scripted(SEND));
     await page.fill({ Name: 'Ada' });

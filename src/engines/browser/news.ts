@@ -53,7 +53,7 @@ export async function takeNews(tab: Tab): Promise<News> {
     ...(await Promise.all(
       popups.map(
         async (popup) =>
-          `New tab ${popup.id}: ${JSON.stringify(clip(await popup.title(), 80))} ${clip(popup.url, 150)}`,
+          `New tab ${popup.id}: ${JSON.stringify(clip(await popup.title(), 80))} ${clip(popup.url, 150)}${popup.unreachableUrl ? ' (did not load)' : ''}`,
       ),
     )),
     ...downloads.map(describeDownload),

@@ -59,6 +59,14 @@ const isIn = (sent: string, { values: [value = ''] }: Field): boolean => sent.in
 export const carries = (sent: Sent | undefined, fields: readonly Field[]): boolean =>
   fields.some((field) => travelsAsText(field) && isIn(sent?.text ?? '', field));
 
+/** Weaker evidence, for a form with no free text: a value right after its field's name, as in `{"qty": 3}`. */
+export const pairsUp = (sent: Sent | undefined, fields: readonly Field[]): boolean =>
+  fields.some(({ name, htmlId, label, values: [value = ''] }) =>
+    [name, htmlId, label].some(
+      (key) => bare(key).length >= MIN_TELLING_CHARS && bare(value) !== '' && sent?.text.includes(bare(key + value)),
+    ),
+  );
+
 /** Filled fields that the requests lack. Nothing is missing from a request in which no value can be read at all. */
 export function missingFrom(requests: readonly Sent[], fields: readonly Field[]): Field[] {
   const sent = { text: requests.map(({ text }) => text).join('\n'), fields: requests.flatMap((each) => each.fields) };

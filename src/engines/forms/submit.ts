@@ -24,7 +24,7 @@ import {
   readForms,
   refOfButton,
 } from './reading.js';
-import { carries, followBodies, missingFrom, type Sent } from './sent.js';
+import { carries, followBodies, missingFrom, pairsUp, type Sent } from './sent.js';
 import { quote } from './values.js';
 import { judgeSubmit, type Verdict } from './verdict.js';
 import { GOES_BACK, GOES_ON, SENDS, SIDE_STEP, UNDOES } from './wording.js';
@@ -193,14 +193,16 @@ function freshItems(before: View, after: View): Item[] {
   return after.items.filter(({ kind, role, text }) => kind !== 'frame' && text !== '' && !known.has(`${role} ${text}`));
 }
 
-/** Documents, and the script requests that hold the form's values. Failing those, writes to the form's own site: not those of a tracker. */
+/** Documents, and the script requests that hold the form's values. Failing those, writes that seem to be the form's, and not a tracker's. */
 function sendingRequests({ requests }: Outcome, bodies: ReadonlyMap<string, Sent>, form: Form): PageRequest[] {
   const withValues = requests.filter((request) => carries(bodies.get(request.url), form.fields));
   const documentAt = requests.findIndex(({ isNavigation }) => isNavigation);
+  const seemsOwn = ({ url }: PageRequest): boolean =>
+    siteOf(url) === siteOf(form.url) || pairsUp(bodies.get(url), form.fields);
   const isOwnWrite = (request: PageRequest, index: number): boolean =>
     request.isWrite &&
     (documentAt < 0 || index <= documentAt) &&
-    (request.type === 'Document' || (withValues.length === 0 && siteOf(request.url) === siteOf(form.url)));
+    (request.type === 'Document' || (withValues.length === 0 && seemsOwn(request)));
   return requests.filter(
     (request, index) =>
       request.isNavigation ||

@@ -9,7 +9,7 @@ import { COMPLAINS, CONFIRMS, GOES_BACK, GOES_ON } from './wording.js';
 
 type Status = 'submitted' | 'advanced' | 'not_accepted' | 'nothing_changed' | 'server_error' | 'unconfirmed';
 
-export type Doubt = 'unanswered' | 'nothing_sent' | 'script_failed' | 'same_form' | 'sign_in';
+export type Doubt = 'unanswered' | 'nothing_sent' | 'script_failed' | 'same_form' | 'sign_in' | 'other_site';
 
 export interface Evidence {
   form: Form;
@@ -136,7 +136,12 @@ function doubtOf(
   again: Form | undefined,
   isConfirmed: boolean,
 ): Doubt | undefined {
-  if (requests.length === 0) return hasThrown ? 'script_failed' : undefined;
+  if (requests.length === 0) {
+    // With nothing else sent, a write to another site may have been the form's.
+    const isOpen = (request: PageRequest): boolean => hasFailed(request) || outcome.pending.includes(request);
+    if (outcome.requests.some((request) => request.isWrite && isOpen(request))) return 'other_site';
+    return hasThrown ? 'script_failed' : undefined;
+  }
   const isPraised = isConfirmed || after.messages.some(({ tone }) => tone === 'success');
   if (isPraised || !outcome.navigated || !requests.some(({ isWrite }) => isWrite)) return undefined;
   // Values kept beside a new remark are how a server asks for a correction, though also how it may show saved settings.

@@ -17,6 +17,7 @@ const DOUBTS: Readonly<Record<Doubt, [what: string, hint: string]>> = {
   unanswered: ['the server has not answered yet', CHECK_FIRST],
   nothing_sent: ['the page changed, but sent nothing', 'Answer what it shows.'],
   script_failed: ["the page's script threw an error, and nothing was sent", 'diagnostics shows the error.'],
+  other_site: ['the page wrote only to another site, and that failed or has no answer yet', CHECK_FIRST],
   same_form: ['it was sent, and the same form came back', 'Judge by what the page says.'],
   sign_in: [
     'it was sent, and a sign-in page came back',

@@ -23,6 +23,15 @@ export function textBefore(box: Element): string {
   return before || !box.parentElement ? '' : textBefore(box.parentElement);
 }
 
+/** What the page calls the custom element that wraps a field. A `label` names it only if it wraps no other. */
+function labelOfHost(root: ShadowRoot): string {
+  const { host } = root;
+  const pointing =
+    host.id && (host.getRootNode() as Document | ShadowRoot).querySelector(`label[for="${CSS.escape(host.id)}"]`);
+  const label = root.querySelectorAll(FIELD).length === 1 && (pointing || host.closest('label'));
+  return host.getAttribute('label') ?? host.getAttribute('aria-label') ?? (label ? visibleText(label) : '');
+}
+
 export function labelOf(element: HTMLElement, kind: FieldKind, sent: Element | undefined, captions: Captions): string {
   if (sent instanceof HTMLSelectElement && hasOwnLabel(sent)) return nameOf(sent);
   const role =
@@ -40,9 +49,7 @@ export function labelOf(element: HTMLElement, kind: FieldKind, sent: Element | u
   const pointing = boxes
     .map((box) => box?.id && root.querySelector(`label[for="${CSS.escape(box.id)}"]`))
     .find(Boolean);
-  const host =
-    root instanceof ShadowRoot ? (root.host.getAttribute('label') ?? root.host.getAttribute('aria-label')) : null;
-  const stated = (pointing && visibleText(pointing)) || host;
+  const stated = (pointing && visibleText(pointing)) || (root instanceof ShadowRoot && labelOfHost(root));
   if (stated) return stated;
   // An editor's label stands above its toolbar.
   const toolbar =
