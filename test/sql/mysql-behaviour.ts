@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ITEMS } from './shared-behaviour.js';
-import { openDb } from './support.js';
+import { openDb, rowsOf } from './support.js';
 
 /** @param hasTls MySQL makes itself a certificate, and the tests' MariaDB has none. */
 export function behavesAsMysql(source: () => { url: string }, hasTls: boolean) {
@@ -14,6 +14,22 @@ export function behavesAsMysql(source: () => { url: string }, hasTls: boolean) {
     const db = await open();
     expect((await db.query("SELECT id FROM items WHERE id = '1x' + 0")).content).toMatch(/^Warning: Truncated .*'1x'/m);
     expect((await db.query('SELECT 1 AS a')).content).toBe('a\n1\n(1 row)');
+  });
+
+  test('compares true with a BOOLEAN as 1 and with text as text, and takes a missing LIMIT as none', async () => {
+    const db = await open({
+      init: [
+        'CREATE TABLE flags (id INT, done BOOLEAN, word TEXT)',
+        "INSERT INTO flags VALUES (1, 1, 'no'), (2, 0, 'true')",
+      ],
+      operations: {
+        done: { sql: 'SELECT id FROM flags WHERE done = {{value}} LIMIT {{count}}' },
+        word: { sql: 'SELECT id FROM flags WHERE word = {{value}}' },
+      },
+    });
+    expect((await db.run({ operation: 'done', value: true })).content).toBe('id\n1\n(1 row)');
+    expect(rowsOf(await db.run({ operation: 'done', value: 'false', count: 5 }))).toEqual([{ id: 2 }]);
+    expect(rowsOf(await db.run({ operation: 'word', value: true }))).toEqual([{ id: 2 }]);
   });
 
   test("gives an insert's id, which a later call cannot ask for", async () => {

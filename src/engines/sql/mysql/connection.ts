@@ -16,6 +16,7 @@ const CANNOT_BE_PREPARED = 1295;
 /** Warnings of old syntax, which say nothing of the result. */
 const DEPRECATIONS = [1287, 1681];
 const MAX_WARNINGS = 3;
+const WORD_AS_NUMBER = /Truncated incorrect \w+ value: '(?:true|false)'/i;
 
 const INSPECTION = /^(?:show|describe|desc|explain|help)\b/i;
 const PLAN = /^(?:describe|desc|explain)\b/i;
@@ -29,6 +30,14 @@ function cellOf(value: unknown, { columnType }: Field): unknown {
   if (columnType === Types.LONGLONG) return integerCell(value as string);
   if (columnType === Types.FLOAT) return singleFloatCell(value as number);
   return columnType === Types.DATETIME || columnType === Types.TIMESTAMP ? timestampCell(value as string) : value;
+}
+
+/** A query's LIMIT NULL is no limit in PostgreSQL and DuckDB, and would be 0 here. */
+function valuesOf({ values, pieces, isRead }: Statement): unknown[] {
+  return values.map((value, at) => {
+    if (value === null && isRead && /\blimit\s*$/i.test(pieces[at] ?? '')) return `${Number.MAX_SAFE_INTEGER}`;
+    return typeof value === 'bigint' ? `${value}` : value;
+  });
 }
 
 class MysqlConnection implements ServerConnection {
@@ -59,6 +68,17 @@ class MysqlConnection implements ServerConnection {
   }
 
   async run(statement: Statement, timeoutSecs: number): Promise<Outcome> {
+    const outcome = await this.runOnce(statement, timeoutSecs);
+    // A BOOLEAN is a number here, as which the text 'true' is 0. Only this warning shows that it met one.
+    const mayRepeat = statement.isRead && statement.values.length > 0;
+    if (!mayRepeat || !outcome.notes?.some((note) => WORD_AS_NUMBER.test(note))) return outcome;
+    const values = statement.values.map((value) =>
+      /^(?:true|false)$/i.test(String(value)) ? /^t/i.test(String(value)) : value,
+    );
+    return this.runOnce({ ...statement, values }, timeoutSecs);
+  }
+
+  private async runOnce(statement: Statement, timeoutSecs: number): Promise<Outcome> {
     const sql = textOf(statement, () => '?');
     let isInTransaction = statement.isRead;
     try {
@@ -128,7 +148,7 @@ class MysqlConnection implements ServerConnection {
   }
 
   private async execute(sql: string, statement: Statement): Promise<Outcome> {
-    const values = statement.values.map((value) => (typeof value === 'bigint' ? `${value}` : value));
+    const values = valuesOf(statement);
     try {
       return await this.fetch(this.connection.execute({ sql, values }), sql, statement);
     } catch (error) {
