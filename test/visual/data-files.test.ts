@@ -31,6 +31,7 @@ describe('CSV', () => {
     'declared separator': `sep=|\n${CLEAN.replaceAll(',', '|')}`,
     units: CLEAN.replace('\n', '\n,-,EUR\n'),
     totals: `${CLEAN}Total,,1120.5\n`,
+    'totals with words': `${CLEAN}Total,all days,1120.5\n`,
     'totals with no name': `${CLEAN},,1120.5\n`,
     'totals on top': CLEAN.replace('\n', '\nTotal,,1120.5\n'),
     subtotals: `${CLEAN.replace('\nSüd', '\nNorth Total,,1200.5\nSüd')}Süd Total,,-80\nGrand Total,,1120.5\n`,
@@ -85,6 +86,7 @@ describe('CSV', () => {
 
   test('tells a header of years from a first row of values', () => {
     expect(rowsOf('Sales\nland,2025,2026\nDE,5,7')).toEqual([{ land: 'DE', 2025: 5, 2026: 7 }]);
+    expect(rowsOf('1,Lamp,2\n2,Desk,7')).toHaveLength(2);
     expect(rowsOf('North,2026-03-14,5\nSouth,2026-03-15,7')).toMatchObject([{ column_1: 'North' }, { column_3: 7 }]);
   });
 

@@ -77,7 +77,8 @@ function isData(line: Line | undefined, next: Line | undefined): boolean {
   const kindOf = (cell = ''): string => (looksLikeDay(cell) ? 'date' : (splitQuantity(cell)?.unit ?? 'text'));
   const figures = cells.filter(isFigure);
   const isYears = figures.every((cell) => /^(?:19|20)\d\d(?:\.?(?:0\d|1[0-2]))?$/.test(cell));
-  const isCount = figures.length > 1 && figures.every((cell, at) => Number(cell) === Number(figures[0]) + at);
+  const isCount =
+    figures.length > 1 && cells.slice(-figures.length).every((cell, at) => Number(cell) === Number(figures[0]) + at);
   const isAlike = (cell: string, at: number): boolean =>
     isMissing(cell) || isMissing(next?.cells[at] ?? '') || kindOf(cell) === kindOf(next?.cells[at]);
   return next !== undefined && cells[0] !== '' && !isYears && !isCount && cells.every(isAlike);

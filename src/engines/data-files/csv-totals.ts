@@ -19,6 +19,9 @@ const namesGroup = ({ cells }: Line, above: Line | undefined): boolean =>
 function isShapedAsTotal(line: Line, neighbour: Line | undefined, isLast: boolean): boolean {
   const nameAt = line.cells.findIndex((cell) => MAY_BE_TOTAL.test(cell));
   if (nameAt < 0 || !neighbour) return false;
+  // The table's own total may be numbered like a row, and say "all" in its other cells.
+  const isNumberOrEmpty = (cell: string): boolean => /^\d*$/.test(cell);
+  if (isLast && isCalled(ONLY_TOTAL, line) && line.cells.slice(0, nameAt).every(isNumberOrEmpty)) return true;
   const isNoNews = (cell: string, at: number): boolean =>
     at === nameAt || isMissing(cell) || cell === neighbour.cells[at] || (at > nameAt && !!splitQuantity(cell));
   const hasGap = neighbour.cells.some((cell, at) => cell && !line.cells[at]);
