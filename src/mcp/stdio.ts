@@ -66,6 +66,7 @@ class LineTransport implements Transport {
     let message: JSONRPCMessage;
     try {
       message = parseMessage(line);
+      if (Array.isArray(message)) throw new Error('A batch would get no answer.');
       if ('method' in message && 'id' in message) this.unanswered++;
     } catch {
       this.refuse(ProtocolErrorCode.ParseError, 'Each line must be one JSON-RPC message.');

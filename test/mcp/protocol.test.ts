@@ -135,3 +135,9 @@ test('stdio answers what was piped in, survives a bad line, and ends with its in
     '{"value":9007199254740993}',
   ]);
 });
+
+test('a batch on stdio is refused, not left without an answer', async () => {
+  const { child, ended } = spawnCli(['serve']);
+  child.stdin.end('[{"jsonrpc":"2.0","id":1,"method":"ping"}]\n');
+  expect(JSON.parse((await ended).stdout).error.message).toBe('Each line must be one JSON-RPC message.');
+});
