@@ -52,6 +52,11 @@ describe.skipIf(lacks('chromium-headless-shell') || process.platform !== 'linux'
     expect((await runCli(['doctor'])).stdout).toMatch(/ok +Browser: .*chromium-headless-shell/);
   });
 
+  it('refuses a file as the profile folder', async () => {
+    const kit = await openKit({ tools: ['browser'], network, browser: { profile_dir: import.meta.filename } });
+    expect((await kit.call('navigate', { url: site.origin })).content).toMatch(/is a file.*--profile-dir/);
+  });
+
   it('keeps logins in a profile folder, for one process and one user at a time', async () => {
     const url = site.add(
       '<script>document.write("Had " + document.cookie + "."); document.cookie = "id=7; max-age=999"</script>',

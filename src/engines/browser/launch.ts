@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -154,6 +154,8 @@ function launchFailure(executable: string, log: string, profile: string): ToolEr
 
 /** Starts a browser on a pipe. It ends when the pipe does, so it cannot outlive this process. */
 export async function launch(executable: string, settings: BrowserSettings, proxyServer: string): Promise<Connection> {
+  if (settings.profile_dir && statSync(settings.profile_dir, { throwIfNoEntry: false })?.isFile())
+    throw new ToolError('browser_failed', `${settings.profile_dir} is a file.`, 'Give --profile-dir a folder.');
   const profile = settings.profile_dir ?? mkdtempSync(join(tmpdir(), 'toolrig-browser-'));
   const leftover = settings.profile_dir ? lockProfile(profile) : profile;
   const flags = [
