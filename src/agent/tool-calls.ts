@@ -93,13 +93,10 @@ export class TurnCalls {
   private groups(calls: readonly CallRecord[]): CallRecord[][] {
     const isIndependent = (call: CallRecord): boolean =>
       call.name === 'delegate' || (call.name !== 'human_review' && this.isRead(call));
-    // A chart of a query in the same turn would otherwise show the query before it.
-    const readsEarlier = ({ name }: CallRecord): boolean => this.scope.kit.tool(name)?.readsEarlierResults === true;
     const groups: CallRecord[][] = [];
     for (const call of calls) {
       const last = groups.at(-1);
-      const mustWait = last !== undefined && [call, ...last].some(readsEarlier);
-      if (last?.[0] && isIndependent(last[0]) && isIndependent(call) && !mustWait) last.push(call);
+      if (last?.[0] && isIndependent(last[0]) && isIndependent(call)) last.push(call);
       else groups.push([call]);
     }
     return groups;
