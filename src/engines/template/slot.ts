@@ -1,3 +1,5 @@
+import { memoized } from '../../core/memoized.js';
+import { FILTERS } from './callbacks.js';
 import type { Filter } from './filters.js';
 import { maskStrings, type PlainExpression, parsePlain } from './syntax.js';
 
@@ -39,9 +41,11 @@ function provenanceOf(code: string, lookups: Filters | undefined): Provenance {
   return /\|\s*path$/.test(masked) || ONLY_STATE.test(masked) ? 'path' : 'argument';
 }
 
-export function slotFor(code: string, filters: Filters, lookups: Filters | undefined): Slot {
+function analyse(code: string, lookups: Filters | undefined): Slot {
   const plain = parsePlain(code);
-  const usesOnlyOurFilters = plain?.filters.every(({ name }) => Object.hasOwn(filters, name));
+  const usesOnlyOurFilters = plain?.filters.every(
+    ({ name }) => Object.hasOwn(FILTERS, name) || Object.hasOwn(lookups ?? {}, name),
+  );
   return {
     code,
     provenance: provenanceOf(code, lookups),
@@ -49,3 +53,9 @@ export function slotFor(code: string, filters: Filters, lookups: Filters | undef
     mayBeEmpty: ALLOWS_EMPTY.test(maskStrings(code)),
   };
 }
+
+/** The tools of a config repeat the same few expressions. */
+const usualSlot = memoized((code) => analyse(code, undefined));
+
+export const slotFor = (code: string, lookups: Filters | undefined): Slot =>
+  lookups ? analyse(code, lookups) : usualSlot(code);

@@ -1,5 +1,7 @@
 /** Splits MiniJinja source into text and tags. MiniJinja offers no access to its own parse. */
 
+import { memoized } from '../../core/memoized.js';
+
 export type Token =
   | { type: 'text'; source: string }
   | { type: 'expression' | 'statement'; source: string; code: string; open: string; close: string }
@@ -60,9 +62,9 @@ export function filtersIn(code: string): string[] {
   return [...maskStrings(code).matchAll(/\|\s*(\w+)/g)].map((match) => match[1] as string);
 }
 
-export function envNamesIn(code: string): string[] {
-  return [...code.matchAll(/\benv_var\(\s*["']([^"']+)["']/g)].map((match) => match[1] as string);
-}
+export const envNamesIn = memoized((code): readonly string[] =>
+  [...code.matchAll(/\benv_var\(\s*["']([^"']+)["']/g)].map((match) => match[1] as string),
+);
 
 /** An expression that needs no template engine: a variable or an environment variable, through filters with literal arguments. */
 export interface PlainExpression {

@@ -114,7 +114,7 @@ export class Template {
   ) {
     this.tokens = tokenize(source);
     this.slots = this.tokens.flatMap((token) =>
-      token.type === 'expression' ? [slotFor(token.code, owner.filters, owner.lookups)] : [],
+      token.type === 'expression' ? [slotFor(token.code, owner.lookups)] : [],
     );
     const envNames = this.tokens.flatMap((token) => ('code' in token ? envNamesIn(token.code) : []));
     this.readsSecret =
