@@ -34,6 +34,8 @@ const FEEDS: Record<string, string | Buffer> = {
     'latin1',
   ),
   unlabelled: Buffer.from('<rss><channel><item><title>\xcd\xe5\xf4\xf2\xfc</title></item></channel></rss>', 'latin1'),
+  languages:
+    '<rss><channel><item><title>C for all</title></item><item><title>C++ for all</title></item></channel></rss>',
   empty: '<rss version="2.0"><channel></channel></rss>',
   cut: RSS.slice(0, RSS.lastIndexOf('<item>')),
   page: '<!doctype html><html><body>Moved</body></html>',
@@ -89,6 +91,11 @@ describe('rss_tool', () => {
       { snippet: expect.stringMatching(/^….*Mortgages follow\.$/) },
     ]);
     expect((await news({ site: 'rss', query: 'bank beans' })).data).toMatchObject({ count: 0 });
+  });
+
+  it('tells C++ from C', async () => {
+    const { news } = await openFeeds();
+    expect(resultsOf(await news({ site: 'languages', query: 'c++' }))).toMatchObject([{ title: 'C++ for all' }]);
   });
 
   it('searches all feeds, newest first, and names those that failed', async () => {

@@ -56,7 +56,10 @@ function matcherOf(query: string): (text: string) => boolean {
   // In lower case, so that "YouTube" asks for the word and not for its parts as well.
   const wanted = termsOf(query.toLowerCase(), options);
   if (wanted.length === 0) return (text) => text.toLowerCase().includes(query.toLowerCase());
+  // The signs of C++ and C# are no part of a term.
+  const signed = query.toLowerCase().match(/\p{L}+(?:\+\+|#)/gu) ?? [];
   return (text) => {
+    if (!signed.every((word) => text.toLowerCase().includes(word))) return false;
     const terms = termsOf(text, options);
     return wanted.every((word) => terms.some((term) => isForm(term, word)));
   };
