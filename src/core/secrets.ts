@@ -1,3 +1,4 @@
+import { collapseSpaces } from './content.js';
 import { mapLeaves } from './json.js';
 import { TextIndex } from './text-index.js';
 
@@ -101,7 +102,7 @@ export class Secrets {
   /** As `add`, for a person's details: a name too short for that is hidden where it stands alone, and a long text also where it was cut short. */
   addPersonal(secret: string): void {
     if (/^\p{L}{2,3}$/u.test(secret)) this.shortWords.add(secret);
-    const onOneLine = secret.replace(/\s+/g, ' ').trim();
+    const onOneLine = collapseSpaces(secret);
     this.add(secret);
     this.add(onOneLine);
     if (secret.length <= TELLING_START) return;

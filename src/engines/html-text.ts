@@ -1,13 +1,11 @@
 import { Parser } from 'htmlparser2';
+import { collapseSpaces } from '../core/content.js';
 
 const INLINE =
   /^(?:a|abbr|b|bdi|bdo|cite|code|data|del|em|font|i|ins|kbd|mark|q|s|small|span|strong|sub|sup|time|u|wbr)$/;
 /** Digits on both sides of these are two numbers, such as an old and a new price, or dollars and cents. */
 const PARTS_NUMBERS = /^(?:del|ins|s|small|span|sub|sup)$/;
 const UNSEEN = /^(?:script|style|template)$/;
-
-/** It passes over a lone space, which is three times as fast on prose as replacing each with itself. */
-export const collapseSpaces = (text: string): string => text.replace(/[^\S ]\s*| \s+/g, ' ').trim();
 
 /** The words of some HTML on one line. Blocks are kept apart, so that two cells do not read as one number. */
 export function stripHtml(html: string): string {

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { collapseSpaces, stripHtml } from '../../src/engines/html-text.js';
+import { collapseSpaces } from '../../src/core/content.js';
+import { stripHtml } from '../../src/engines/html-text.js';
 
 test.each([
   ['$19<sup>99</sup>', '$19 99'],

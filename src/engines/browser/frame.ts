@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Protocol } from 'devtools-protocol';
+import { lazy } from '../../core/lazy.js';
 import { packagePath } from '../package.js';
 import { CdpError, type CdpSession, ignore, type Send } from './cdp.js';
 import type { BrowserPageApi } from './page-types.js';
@@ -55,7 +56,6 @@ export class Frame {
   private readonly refs = new Map<number, string>();
   private readonly childIds = new Map<number, string | undefined>();
   private readonly adopted = new Set<number>();
-  private documentId: Promise<string | undefined> | undefined;
 
   constructor(
     readonly tab: Tab,
@@ -182,18 +182,11 @@ export class Frame {
   }
 
   /** Asked for the page's listeners through a handle of another world, Chromium corrupts its heap and the tab crashes soon after. */
-  private documentInPageWorld(): Promise<string | undefined> {
-    const find = async (): Promise<string | undefined> => {
-      const { objectId } = await this.withHandles('document', []);
-      const { backendNodeId } = (await this.send('DOM.describeNode', { objectId })).node;
-      return (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
-    };
-    this.documentId ??= find().catch((error) => {
-      this.documentId = undefined;
-      throw error;
-    });
-    return this.documentId;
-  }
+  private readonly documentInPageWorld = lazy(async (): Promise<string | undefined> => {
+    const { objectId } = await this.withHandles('document', []);
+    const { backendNodeId } = (await this.send('DOM.describeNode', { objectId })).node;
+    return (await this.send('DOM.resolveNode', { backendNodeId })).object.objectId;
+  });
 
   private async listeners(): Promise<number[]> {
     const { listeners } = await this.send('DOMDebugger.getEventListeners', {

@@ -1,6 +1,6 @@
 // Real mouse and key input. None of it waits for the page: wrap it in `act`.
 import { stat } from 'node:fs/promises';
-import { clip, outside } from '../../core/content.js';
+import { clip, collapseSpaces, outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { confine } from '../files/paths.js';
 import { ignore } from './cdp.js';
@@ -172,8 +172,6 @@ export async function fill(element: PageElement, text: string): Promise<Filled> 
   return { ...field, expected: text };
 }
 
-const spaced = (value: string): string => value.replace(/\s+/g, ' ').trim();
-
 /** Throws unless the field holds what was put in. Resolves to a remark where that is only nearly so, or cannot be known. */
 export async function readBack(
   { frame, id }: PageElement,
@@ -182,7 +180,7 @@ export async function readBack(
   const value = await frame.tab.unlessLeaving(frame.page('fieldValue', id)).catch(ignore);
   if (typeof value !== 'string') return ' (the field then went away, so its value is not checked)';
   // Pages often clear a file field once they have taken its files.
-  if (spaced(value) === spaced(expected) || entry === 'file') return '';
+  if (collapseSpaces(value) === collapseSpaces(expected) || entry === 'file') return '';
   if (!isSecret && compareText(expected, value, type)) return ' (the page reformatted it)';
   const detail = isSecret ? undefined : outside(`It holds: ${JSON.stringify(clip(value, 300))}`);
   const message = `${frame.refOf(id)} does not hold what was entered: the page changed or refused it.`;

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
-import { clip } from '../../core/content.js';
+import { clip, collapseSpaces } from '../../core/content.js';
 import { messageOf } from '../../core/errors.js';
-import { isWrite } from '../net/http.js';
+import { headerInAnyCase, isWrite } from '../net/http.js';
 import type { CdpSession } from './cdp.js';
 import type { Gate } from './gate.js';
 import { SIGN_IN, siteOf } from './site.js';
@@ -152,8 +152,7 @@ export class Traffic {
 
   private note(kind: Problem['kind'], text: string): void {
     this.problemCount++;
-    if (this.problems.push({ kind, text: clip(text.replace(/\s+/g, ' ').trim(), 300) }) > MAX_PROBLEMS)
-      this.problems.shift();
+    if (this.problems.push({ kind, text: clip(collapseSpaces(text), 300) }) > MAX_PROBLEMS) this.problems.shift();
   }
 
   private started(event: Protocol.Network.RequestWillBeSentEvent): void {
@@ -214,8 +213,7 @@ export class Traffic {
     const request = this.open.get(requestId);
     if (!request) return;
     Object.assign(request, { status, mimeType });
-    const header = (name: string): string =>
-      Object.entries(headers).find(([key]) => key.toLowerCase() === name)?.[1] ?? '';
+    const header = (name: string): string => headerInAnyCase(headers, name) ?? '';
     if (isFromScript(request)) {
       if (status === 204 || header('content-length') === '0' || (isStream(request) && !request.isFromInput))
         request.isDone = true;

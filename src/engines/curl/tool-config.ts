@@ -1,6 +1,7 @@
 import { ConfigError } from '../../core/errors.js';
 import { ExactNumber, isRecord, parseExactJson, plainJson, toText } from '../../core/json.js';
 import { type JsonSchema, objectSchema } from '../../core/tool.js';
+import { headerInAnyCase } from '../net/http.js';
 import { withHeadersOf } from '../rest/profile.js';
 import { argumentCode, literal } from '../template/source.js';
 import { safeNames } from '../tool-names.js';
@@ -153,7 +154,7 @@ export function curlTool(
     'query',
   );
   const headers = headersOf(request, request.user ?? userInfo, secrets);
-  const contentType = Object.entries(headers).find(([key]) => /^content-type$/i.test(key))?.[1] ?? FORM_TYPE;
+  const contentType = headerInAnyCase(headers, 'content-type') ?? FORM_TYPE;
   const body = bodyOf(request.sendsDataInQuery ? { ...request, data: [] } : request, contentType, template);
   const hasBody = Object.keys(body).length > 0;
   const method = request.method ?? (hasBody ? 'POST' : 'GET');

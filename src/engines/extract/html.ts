@@ -1,7 +1,8 @@
 import { serialize } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
+import { collapseSpaces } from '../../core/content.js';
 import { ConfigMistake, type KeyPath, messageOf } from '../../core/errors.js';
-import { collapseSpaces, stripHtml } from '../html-text.js';
+import { stripHtml } from '../html-text.js';
 import { compileFinish } from './finish.js';
 import type { Page, PageElement, PageNode } from './parse-page.js';
 import type { HtmlFields, SourceConfig } from './schema.js';

@@ -1,8 +1,8 @@
 // RSS, RDF, Atom and JSON Feed, in one shape.
 import { type AtomFeed, type JsonFeed, ParseError, parseFeed, type RdfFeed, type RssFeed } from 'feedsmith';
-import { outside } from '../../core/content.js';
+import { collapseSpaces, outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
-import { collapseSpaces, stripHtml } from '../html-text.js';
+import { stripHtml } from '../html-text.js';
 import type { HttpResponse } from '../net/http.js';
 import { excerptOf, refuseGarbled, textOf } from '../net/response.js';
 import { readDate } from '../values/dates.js';

@@ -1,3 +1,5 @@
+import { headerInAnyCase } from '../net/http.js';
+
 export interface BodyField {
   name: string;
   value: string;
@@ -6,7 +8,7 @@ export interface BodyField {
 
 /** The fields of a body in one of the two encodings of a form. Undefined for any other. */
 export function fieldsIn(body: string, headers: Record<string, string>): BodyField[] | undefined {
-  const type = Object.entries(headers).find(([name]) => name.toLowerCase() === 'content-type')?.[1] ?? '';
+  const type = headerInAnyCase(headers, 'content-type') ?? '';
   if (type.includes('urlencoded')) return [...new URLSearchParams(body)].map(([name, value]) => ({ name, value }));
   const boundary = /boundary="?([^";]+)/.exec(type)?.[1];
   if (!boundary) return undefined;

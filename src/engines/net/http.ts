@@ -57,6 +57,11 @@ export function headerOf(response: Pick<HttpResponse, 'headers'>, name: string):
   return Array.isArray(value) ? value.join(', ') : value;
 }
 
+/** For headers that keep the letter case in which they were written. Give `name` in lower case. */
+export function headerInAnyCase(headers: Record<string, string>, name: string): string | undefined {
+  return Object.entries(headers).find(([key]) => key.toLowerCase() === name)?.[1];
+}
+
 export function isWrite({ isWrite: stated, method = 'GET' }: Pick<HttpRequest, 'isWrite' | 'method'>): boolean {
   return stated ?? !(method === 'GET' || method === 'HEAD' || method === 'OPTIONS');
 }

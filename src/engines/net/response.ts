@@ -1,5 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { clipBetweenWords, outside } from '../../core/content.js';
+import { clipBetweenWords, collapseSpaces, outside } from '../../core/content.js';
 import { messageOf, ToolError } from '../../core/errors.js';
 import { parseExactJson, stringifyJson } from '../../core/json.js';
 import { type HttpResponse, headerOf } from './http.js';
@@ -57,7 +57,7 @@ export function excerptOf(text: string): string {
   // In JSON, "expected <string>" is no tag. In XML, the tags say what each value is.
   const isPage = !STARTS_AS_JSON.test(start) && /<(?:!doctype html|html|body|h1|p|div)\b/i.test(start);
   const plain = isPage ? start.replace(/<(script|style)\b.*?<\/\1>|<[a-z!/][^<>]*>/gis, ' ') : unescapedJson(start);
-  return clipBetweenWords(plain.replace(/\s+/g, ' ').trim(), MAX_EXCERPT_CHARS);
+  return clipBetweenWords(collapseSpaces(plain), MAX_EXCERPT_CHARS);
 }
 
 /** The body as JSON, with exact numbers: see `parseExactJson`. */

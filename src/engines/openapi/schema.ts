@@ -1,4 +1,4 @@
-import { clip } from '../../core/content.js';
+import { clip, collapseSpaces } from '../../core/content.js';
 import { isRecord, stringifyJson } from '../../core/json.js';
 import type { JsonSchema } from '../../core/tool.js';
 import { listOf, type Node, nodeOf, type OpenApiDocument, textIn, Unusable } from './document.js';
@@ -28,7 +28,7 @@ export function plainText(markdown: unknown): string {
   const text = textIn(markdown)
     .slice(0, MAX_DESCRIPTION_CHARS * 4)
     .replace(/\[([^[\]]*)\]\([^()]*\)/g, '$1');
-  return clip(text.replace(/\s+/g, ' ').trim(), MAX_DESCRIPTION_CHARS);
+  return clip(collapseSpaces(text), MAX_DESCRIPTION_CHARS);
 }
 
 function combined(merged: Node, part: Node): Node {

@@ -1,6 +1,5 @@
-import { clip } from '../../core/content.js';
+import { clip, collapseSpaces } from '../../core/content.js';
 import { lazy } from '../../core/lazy.js';
-import { collapseSpaces } from '../html-text.js';
 import { type Block, plainText, withStrikesMarked } from './block.js';
 import { ABSENT, type Finding, quoteFinder, type Refusal, type Span } from './quotes.js';
 import { sentenceAround } from './sentences.js';

@@ -1,6 +1,6 @@
 import { ToolError } from '../../core/errors.js';
-import { type HttpResponse, headerOf } from '../net/http.js';
-import { textOf } from '../net/response.js';
+import type { HttpResponse } from '../net/http.js';
+import { mediaTypeOf, textOf } from '../net/response.js';
 import type { Document } from './document.js';
 import { readHtml } from './html/page.js';
 import type { PdfOptions } from './pdf.js';
@@ -28,7 +28,7 @@ function looksBinary(text: string): boolean {
 /** Reads HTML, PDF, JSON or text. Anything else is refused. */
 export async function readDocument(source: Source, options: PdfOptions = {}): Promise<Document> {
   const { url, body } = source;
-  const type = headerOf(source, 'content-type')?.split(';')[0]?.trim().toLowerCase() ?? '';
+  const type = mediaTypeOf(source);
   if (isPdf(source)) return (await import('./pdf.js')).readPdf(body, url, options);
   const text = BINARY_TYPE.test(type) ? undefined : await textOf(source);
   if (text === undefined || looksBinary(text)) {

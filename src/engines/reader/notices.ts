@@ -1,6 +1,6 @@
 // What a page says about itself that a reader must know first.
 
-import { collapseSpaces } from '../html-text.js';
+import { collapseSpaces } from '../../core/content.js';
 import { plainText } from './block.js';
 import { CHALLENGE_WORDS } from './challenge.js';
 import type { Document } from './document.js';

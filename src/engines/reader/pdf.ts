@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { getDocumentProxy } from 'unpdf';
+import { collapseSpaces } from '../../core/content.js';
 import { messageOf, ToolError } from '../../core/errors.js';
-import { collapseSpaces } from '../html-text.js';
 import { packagePath } from '../package.js';
 import type { Block } from './block.js';
 import { Document } from './document.js';

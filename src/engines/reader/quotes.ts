@@ -1,6 +1,6 @@
 // Finds a quote in a text. Typography may differ; words, numbers and sense may not.
 
-import { collapseSpaces } from '../html-text.js';
+import { collapseSpaces } from '../../core/content.js';
 import { anyOf } from './patterns.js';
 import { sentenceAround, sentencesOf } from './sentences.js';
 

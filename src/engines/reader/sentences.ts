@@ -1,5 +1,4 @@
-import { head } from '../../core/content.js';
-import { collapseSpaces } from '../html-text.js';
+import { collapseSpaces, head } from '../../core/content.js';
 import { anyOf } from './patterns.js';
 
 /** A stop and its footnotes before a capital, unless it ends an initial or a short title, or a CJK stop. */

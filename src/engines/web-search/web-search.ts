@@ -1,8 +1,7 @@
-import { clip } from '../../core/content.js';
+import { clip, collapseSpaces } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { toText } from '../../core/json.js';
 import type { ToolContext } from '../../core/tool.js';
-import { collapseSpaces } from '../html-text.js';
 import { net } from '../net/net.js';
 import type { Runtime } from '../runtime.js';
 import { type Account, accountOf } from './account.js';

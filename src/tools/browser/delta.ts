@@ -1,6 +1,6 @@
-import { clip } from '../../core/content.js';
+import { clip, counted } from '../../core/content.js';
 import type { Item, View } from '../../engines/browser/view.js';
-import { counted, lineOf } from './lines.js';
+import { lineOf } from './lines.js';
 import { overview } from './overview.js';
 
 const MAX_LISTED_REMOVALS = 3;

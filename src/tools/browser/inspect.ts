@@ -1,11 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { outside } from '../../core/content.js';
+import { counted, outside } from '../../core/content.js';
 import type { ToolContext, ToolOutput } from '../../core/tool.js';
 import { ignore } from '../../engines/browser/cdp.js';
 import type { SessionBrowser } from '../../engines/browser/session-browser.js';
 import type { Tab } from '../../engines/browser/tab.js';
 import type { Runtime } from '../../engines/runtime.js';
-import { counted } from './lines.js';
 import type { Visit } from './report.js';
 
 const MAX_COUNTED_CALLS = 10_000;

@@ -64,8 +64,6 @@ export const isField = ({ kind, role = '' }: Item): boolean =>
   kind === 'control' &&
   /^(?:textbox|searchbox|combobox|listbox|spinbutton|slider|file|checkbox|radio|switch)$/.test(role);
 
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 /** The controls that are part of the line at `index`. */
 export function inlineAfter(items: readonly Item[], index: number): number[] {
   const found: number[] = [];

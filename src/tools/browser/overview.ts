@@ -1,5 +1,6 @@
+import { counted } from '../../core/content.js';
 import type { Item } from '../../engines/browser/view.js';
-import { costOf, counted, inlineAfter, isField, type LineOptions, lineOf } from './lines.js';
+import { costOf, inlineAfter, isField, type LineOptions, lineOf } from './lines.js';
 
 /** In estimated tokens. Each part passes some of what it does not use on to the next. */
 const BUDGET = { whole: 900, dialog: 120, text: 130, outline: 130, fields: 50, buttons: 35, navigation: 55, links: 65 };

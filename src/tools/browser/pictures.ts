@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { outside } from '../../core/content.js';
+import { counted, outside } from '../../core/content.js';
 import type { ToolOutput } from '../../core/tool.js';
 import { screenshot as capture, type Screenshot } from '../../engines/browser/capture.js';
 import { ignore } from '../../engines/browser/cdp.js';
@@ -8,7 +8,7 @@ import type { Mark, Point } from '../../engines/browser/page-types.js';
 import { type Item, viewOf } from '../../engines/browser/view.js';
 import { scratch } from '../../engines/files/scratch.js';
 import { elementOf, type Target } from './actions.js';
-import { counted, lineOf, refOf } from './lines.js';
+import { lineOf, refOf } from './lines.js';
 import type { Visit } from './report.js';
 
 /** The file is for callers that cannot show an image, such as a shell. */

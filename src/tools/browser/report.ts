@@ -1,11 +1,10 @@
 // Shows the model a page, or what has changed on it.
-import { clip, outside, type Segment } from '../../core/content.js';
+import { clip, counted, outside, type Segment } from '../../core/content.js';
 import type { ToolContext } from '../../core/tool.js';
 import { DIALOG_OPEN } from '../../engines/browser/dialogs.js';
 import type { Tab } from '../../engines/browser/tab.js';
 import { type View, viewOf } from '../../engines/browser/view.js';
 import { changesBetween, deltaLines, withFarRows } from './delta.js';
-import { counted } from './lines.js';
 import { overview } from './overview.js';
 import { pageOfLines } from './paging.js';
 import { hasFormFields } from './signs.js';

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { collapseSpaces } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolOutput } from '../../core/tool.js';
 import { viewOf } from '../../engines/browser/view.js';
@@ -19,7 +20,7 @@ export interface WaitArgs {
 const MAX_PAUSE_MS = 10_000;
 const MAX_TIMEOUT_MS = 60_000;
 
-const comparable = (text: string): string => text.toLowerCase().replace(/\s+/g, ' ').trim();
+const comparable = (text: string): string => collapseSpaces(text.toLowerCase());
 
 const waitLimit = (timeoutMs = 10_000): number => Math.min(timeoutMs, MAX_TIMEOUT_MS);
 

@@ -1,3 +1,4 @@
+import { collapseSpaces } from '../../core/content.js';
 import { isRecord, stringifyJson } from '../../core/json.js';
 import type { JsonSchema } from '../../core/tool.js';
 
@@ -7,8 +8,6 @@ const SPOKEN = new Set(
     ' ',
   ),
 );
-
-const oneLine = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 function membersOf({ properties = {}, required = [], additionalProperties }: JsonSchema): string {
   const members = Object.entries(properties).map(
@@ -39,7 +38,7 @@ function notationOf(given: unknown): string {
   const schema = given as JsonSchema;
   const limits = Object.entries(schema).filter(([key, value]) => !SPOKEN.has(key) && value !== undefined);
   const remarks = [
-    oneLine(schema.description ?? ''),
+    collapseSpaces(schema.description ?? ''),
     ...limits.map(([key, value]) => `${key} ${stringifyJson(value)}`),
   ].filter(Boolean);
   const preset = schema.default === undefined ? '' : ` = ${stringifyJson(schema.default)}`;

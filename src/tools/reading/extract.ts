@@ -1,4 +1,4 @@
-import { clip, outside, type Segment } from '../../core/content.js';
+import { clip, counted, outside, type Segment } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolContext, ToolOutput } from '../../core/tool.js';
 import type { Document, Link } from '../../engines/reader/document.js';
@@ -7,7 +7,7 @@ import { markdownTable } from '../../engines/reader/markdown.js';
 import { pagingIn } from '../../engines/reader/notices.js';
 import { Reader } from '../../engines/reader/reader.js';
 import type { Runtime } from '../../engines/runtime.js';
-import { counted, flagsOf } from './wording.js';
+import { flagsOf } from './wording.js';
 
 const DEFAULT_ROWS = 30;
 const CONTEXT_CHARS = 40;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { outside } from '../../core/content.js';
+import { counted, outside } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { stringifyJson } from '../../core/json.js';
 import type { Arguments, ToolContext, ToolOutput } from '../../core/tool.js';
@@ -16,7 +16,7 @@ import { stateReader } from '../../engines/state.js';
 import { Scope } from '../../engines/template/scope.js';
 import type { Template } from '../../engines/template/template.js';
 import type { Render } from '../../engines/template/tree.js';
-import { counted, endOfPart, flagsOf } from './wording.js';
+import { endOfPart, flagsOf } from './wording.js';
 
 export interface PdfPlan {
   request: RequestPlan;

@@ -1,4 +1,4 @@
-import { outside, type Segment } from '../../core/content.js';
+import { counted, outside, type Segment } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolContext, ToolOutput } from '../../core/tool.js';
 import { toUrl } from '../../engines/browser/navigation.js';
@@ -6,7 +6,7 @@ import type { Document } from '../../engines/reader/document.js';
 import { bestPassages, formatPassages, type Passage } from '../../engines/reader/passages.js';
 import { Reader, type Reading } from '../../engines/reader/reader.js';
 import type { Runtime } from '../../engines/runtime.js';
-import { clamp, counted, endOfPart, flagsOf, headerOf, nameOf, notRead } from './wording.js';
+import { clamp, endOfPart, flagsOf, headerOf, nameOf, notRead } from './wording.js';
 
 const DEFAULT_CHARS = 8000;
 /** Unless `max_chars` asks for more, a query is answered in about this many tokens for each passage. */

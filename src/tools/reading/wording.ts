@@ -1,4 +1,4 @@
-import { type Content, clip, head, outside, type Segment } from '../../core/content.js';
+import { type Content, clip, counted, head, outside, type Segment } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import type { ToolOutput } from '../../core/tool.js';
 import type { Source } from '../../engines/reader/evidence.js';
@@ -6,8 +6,6 @@ import type { Reading } from '../../engines/reader/reader.js';
 
 export const clamp = (value: number, least: number, most: number): number =>
   Math.min(Math.max(Number(value), least), most);
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** What a reader must know before the text. */
 export function flagsOf({ source, change }: Reading): string[] {

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
+import { collapseSpaces } from '../../core/content.js';
 import { ToolError } from '../../core/errors.js';
 import { isRecord, toText } from '../../core/json.js';
 import { suggest } from '../../core/suggest.js';
@@ -26,8 +27,7 @@ interface Found {
   source: string | undefined;
 }
 
-const fold = (text: string): string =>
-  text.normalize('NFKC').toLowerCase().replaceAll('ё', 'е').replace(/\s+/g, ' ').trim();
+const fold = (text: string): string => collapseSpaces(text.normalize('NFKC').toLowerCase().replaceAll('ё', 'е'));
 
 function leavesOf(value: unknown): string[] {
   if (Array.isArray(value) || isRecord(value)) return Object.values(value).flatMap(leavesOf);

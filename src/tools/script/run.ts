@@ -27,7 +27,8 @@ export const run = defineKind({
   config,
   create: (limits, { runtime }) => ({
     description:
-      "Run JavaScript over many tool calls; only print(x) and the last value return. tool(name, args) gives a tool's text and tool.data(name, args) its data, no await. " +
+      'Run JavaScript over many tool calls; only print(x) and the last value return. ' +
+      "tool(name, args) gives a tool's text and tool.data(name, args) its data, no await. " +
       'grep(text, word) and lines(text) give arrays.',
     inputSchema: objectSchema({ script: { type: 'string' }, max_chars: { type: 'integer' } }, ['script']),
     effect: 'write',

@@ -1,8 +1,7 @@
+import { counted } from '../../core/content.js';
 import { parseExactJson, stringifyJson } from '../../core/json.js';
 import type { ToolOutput } from '../../core/tool.js';
 import type { Column, Outcome } from '../../engines/sql/database.js';
-
-export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** A later column of the same name gets a number, so that both survive as keys. */
 function uniqueNames(columns: readonly Column[]): string[] {

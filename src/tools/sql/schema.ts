@@ -1,9 +1,8 @@
-import { clip } from '../../core/content.js';
+import { clip, counted } from '../../core/content.js';
 import type { ToolOutput } from '../../core/tool.js';
 import { Bm25 } from '../../engines/rank/bm25.js';
 import { termsOf } from '../../engines/rank/terms.js';
 import type { ColumnInfo, TableInfo } from '../../engines/sql/catalog.js';
-import { counted } from './present.js';
 
 const MAX_CHARS = 12_000;
 const MAX_MATCHES = 10;

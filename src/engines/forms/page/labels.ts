@@ -23,11 +23,13 @@ export function textBefore(box: Element): string {
   return before || !box.parentElement ? '' : textBefore(box.parentElement);
 }
 
+const labelFor = (box: Element | undefined, root: Document | ShadowRoot): Element | null =>
+  box?.id ? root.querySelector(`label[for="${CSS.escape(box.id)}"]`) : null;
+
 /** What the page calls the custom element that wraps a field. A `label` names it only if it wraps no other. */
 function labelOfHost(root: ShadowRoot): string {
   const { host } = root;
-  const pointing =
-    host.id && (host.getRootNode() as Document | ShadowRoot).querySelector(`label[for="${CSS.escape(host.id)}"]`);
+  const pointing = labelFor(host, host.getRootNode() as Document | ShadowRoot);
   const label = root.querySelectorAll(FIELD).length === 1 && (pointing || host.closest('label'));
   return host.getAttribute('label') ?? host.getAttribute('aria-label') ?? (label ? visibleText(label) : '');
 }
@@ -46,9 +48,7 @@ export function labelOf(element: HTMLElement, kind: FieldKind, sent: Element | u
   const root = element.getRootNode() as Document | ShadowRoot;
   // A label cannot label a hidden input, a custom element or an editor, though pages point it at them.
   const boxes = [element, sent, ...wrappersOf(element)];
-  const pointing = boxes
-    .map((box) => box?.id && root.querySelector(`label[for="${CSS.escape(box.id)}"]`))
-    .find(Boolean);
+  const pointing = boxes.map((box) => labelFor(box, root)).find(Boolean);
   const stated = (pointing && visibleText(pointing)) || (root instanceof ShadowRoot && labelOfHost(root));
   if (stated) return stated;
   // An editor's label stands above its toolbar.

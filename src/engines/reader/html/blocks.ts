@@ -1,6 +1,6 @@
 // Flattens a tree into blocks of text, each of which remembers where it came from.
 
-import { collapseSpaces } from '../../html-text.js';
+import { collapseSpaces } from '../../../core/content.js';
 import type { Block, Mark } from '../block.js';
 import { readTable, textWithin } from './tables.js';
 import { BLOCK_TAGS, STRUCK_TAGS } from './tags.js';

@@ -1,4 +1,4 @@
-import { collapseSpaces } from '../../html-text.js';
+import { collapseSpaces } from '../../../core/content.js';
 import { Document, type Link } from '../document.js';
 import { webAddress } from '../markdown.js';
 import { toBlocks } from './blocks.js';

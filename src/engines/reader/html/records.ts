@@ -1,5 +1,5 @@
 // A page's tables and its rows of repeated cards, as rows under named columns.
-import { collapseSpaces } from '../../html-text.js';
+import { collapseSpaces } from '../../../core/content.js';
 import type { Document } from '../document.js';
 import { webAddress } from '../markdown.js';
 import { bitsOf } from './names.js';

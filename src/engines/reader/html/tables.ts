@@ -1,4 +1,4 @@
-import { collapseSpaces } from '../../html-text.js';
+import { collapseSpaces } from '../../../core/content.js';
 import { type Mark, withStrikesMarked } from '../block.js';
 import { BLOCK_TAGS, STRUCK_TAGS } from './tags.js';
 import { childElements, type Element, findAll } from './tree.js';
